@@ -1,7 +1,8 @@
 // `npm run demo`: Zonewarden's main job on the Sandbox. It exits 0 only if every step held.
+import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { type Sandbox, startSandbox } from '../support/cluster.ts';
-import { tool } from '../support/tools.ts';
+import { builtCoredns, CURRENT_COREDNS, OLDEST_COREDNS, tool } from '../support/tools.ts';
 import { Narrator, shellWord } from './narrator.ts';
 import { EXAMPLES, tellStory, waitUntilReady } from './story.ts';
 
@@ -55,6 +56,13 @@ async function leave(code: number): Promise<void> {
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void leave(staying ? 0 : 130));
 
 try {
+  if (!process.env.COREDNS && !existsSync(builtCoredns(CURRENT_COREDNS))) {
+    process.env.COREDNS = OLDEST_COREDNS;
+    console.log(
+      `Using CoreDNS ${OLDEST_COREDNS}. COREDNS=${CURRENT_COREDNS} builds the current one, in a few minutes.`,
+    );
+  }
+  for (const name of ['etcd', 'kube-apiserver', 'kubectl', 'coredns']) await tool(name);
   console.log('\nStarting a cluster on loopback: real etcd, kube-apiserver, controllers and two CoreDNS replicas.');
   cluster = await startSandbox();
   const narrator = new Narrator(cluster);

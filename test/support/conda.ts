@@ -20,9 +20,11 @@ const CHANNEL = 'https://conda.anaconda.org/conda-forge/linux-64';
 const SILENCE_MS = 60_000;
 const PROGRESS_MS = 2000;
 
-export async function fetchPrograms(
-  wanted: CondaPackage,
+/** Unpacks the chosen paths into a scratch folder under `folder`, from which `keep` renames what it wants. */
+export async function unpackPackage(
+  wanted: Omit<CondaPackage, 'programs'>,
   folder: string,
+  { filter, keep }: { filter(path: string): boolean; keep(scratch: string): void | Promise<void> },
   { channel = CHANNEL, platform = `${process.platform}-${process.arch}` } = {},
 ): Promise<void> {
   if (platform !== 'linux-x64')
@@ -32,26 +34,38 @@ export async function fetchPrograms(
   if (digest !== wanted.sha256)
     throw new Error(`${wanted.file} has the SHA-256 ${digest}, not ${wanted.sha256}. Nothing was unpacked.`);
 
-  console.error(`  unpacking ${wanted.programs.join(' and ')}`);
+  console.error(`  unpacking ${wanted.file}`);
+  await withScratch(folder, async (scratch) => {
+    await pipeline(tarOf(wanted.file, archive), extract({ cwd: scratch, preserveOwner: false, filter }));
+    await keep(scratch);
+  });
+}
+
+/** A program gets its name by a rename out of here, so other processes see all of it or none. */
+export async function withScratch(folder: string, work: (scratch: string) => Promise<void>): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  // A program gets its name by a rename, so other processes see all of it or none.
   const scratch = mkdtempSync(join(folder, '.partial-'));
   const tidy = () => rmSync(scratch, { recursive: true, force: true });
   process.once('exit', tidy);
   try {
-    const paths = wanted.programs.map((program) => `bin/${program}`);
-    const unpack = extract({ cwd: scratch, preserveOwner: false, filter: (path) => paths.includes(path) });
-    await pipeline(tarOf(wanted.file, archive), unpack);
+    await work(scratch);
+  } finally {
+    process.off('exit', tidy);
+    tidy();
+  }
+}
+
+export function fetchPrograms(wanted: CondaPackage, folder: string, from?: { channel?: string; platform?: string }) {
+  const filter = (path: string) => wanted.programs.some((program) => path === `bin/${program}`);
+  const keep = (scratch: string) => {
     for (const program of wanted.programs) {
       const path = join(scratch, 'bin', program);
       if (!existsSync(path)) throw new Error(`${wanted.file} does not hold bin/${program}.`);
       chmodSync(path, 0o755);
       renameSync(path, join(folder, program));
     }
-  } finally {
-    process.off('exit', tidy);
-    tidy();
-  }
+  };
+  return unpackPackage(wanted, folder, { filter, keep }, from);
 }
 
 function tarOf(file: string, archive: Buffer): Readable {

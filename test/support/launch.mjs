@@ -11,6 +11,8 @@ const COMMANDS = {
   demo: typescript('test/demo/main.ts'),
   bench: typescript('test/bench/main.ts'),
   fuzz: typescript('test/fuzz/main.ts'),
+  soak: typescript('test/soak/main.ts'),
+  'record-release': typescript('test/releases/record.ts'),
 };
 
 const [command, ...extra] = process.argv.slice(2);
@@ -72,5 +74,7 @@ function isInstalled() {
 const NPM_CI = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
 if (!isInstalled()) await step('Installing packages', 'npm', NPM_CI);
 await step('Building', process.execPath, ['deploy/build.mjs']);
-await step("Checking the test cluster's programs", process.execPath, typescript('test/support/fetch-tools.ts'));
+// The demo chooses and fetches its own.
+if (command !== 'demo')
+  await step("Checking the test cluster's programs", process.execPath, typescript('test/support/fetch-tools.ts'));
 process.exit(await run(process.execPath, [...COMMANDS[command], ...extra]));

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Api, pathOf } from '../api.ts';
 import { lastLines } from '../diagnostics.ts';
-import { tool } from '../tools.ts';
+import { kubernetesVersion, tool } from '../tools.ts';
 import { until } from '../until.ts';
 import { hostPort } from './addresses.ts';
 import { kubeconfigText, selfSigned, signingKey } from './credentials.ts';
@@ -131,7 +131,7 @@ export class ControlPlane {
         'enable-priority-and-fairness': 'false',
         'allow-privileged': 'true',
         // This and WatchListClient need a newer etcd, and would only fill the log with their retries.
-        'feature-gates': 'SizeBasedListCostEstimate=false',
+        'feature-gates': kubernetesVersion() === '1.30' ? undefined : 'SizeBasedListCostEstimate=false',
         ...(this.#options.audit && { 'audit-policy-file': 'audit.json', 'audit-log-path': 'audit.log' }),
       },
       'kube-controller-manager': {

@@ -14,15 +14,22 @@ export const signingKey = (): string =>
     .privateKey;
 
 /** A serving certificate that is its own CA. */
-export function selfSigned(hosts: string[]): { certificate: string; key: string } {
-  const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048, ...PEM });
+export function selfSigned(
+  hosts: string[],
+  keyType: 'pkcs1' | 'pkcs8' = 'pkcs8',
+): { certificate: string; key: string } {
+  const { privateKey, publicKey } = generateKeyPairSync('rsa', {
+    modulusLength: 2048,
+    ...PEM,
+    privateKeyEncoding: { type: keyType, format: 'pem' },
+  });
   const day = 86_400_000;
   const name = [{ name: 'commonName', value: 'zonewarden-sandbox' }];
   const certificate = forge.pki.createCertificate();
   certificate.publicKey = forge.pki.publicKeyFromPem(publicKey);
   certificate.serialNumber = '01';
   certificate.validity.notBefore = new Date(Date.now() - day);
-  certificate.validity.notAfter = new Date(Date.now() + 30 * day);
+  certificate.validity.notAfter = new Date(Date.now() + 3650 * day);
   certificate.setSubject(name);
   certificate.setIssuer(name);
   certificate.setExtensions([

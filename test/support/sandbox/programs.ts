@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import type { KubeObject } from '../api.ts';
 import { version } from '../checkout.ts';
 import type { Image } from '../image.ts';
-import { systemTool, tool } from '../tools.ts';
+import { corednsProgram, OLDEST_COREDNS, systemTool } from '../tools.ts';
 import { type AddressRange, hostPort, PORT_SHIFT } from './addresses.ts';
 import { writeFile } from './atomic-writer.ts';
 import { translateCorefile } from './corefile.ts';
@@ -15,6 +15,8 @@ import type { Services } from './services.ts';
 import type { Launch } from './workspace.ts';
 
 export const IMAGES = { coredns: 'sandbox.test/coredns:1', pause: 'sandbox.test/pause:1' };
+/** Any other CoreDNS image runs the version that the whole run uses. */
+export const OLDEST_IMAGE = `sandbox.test/coredns:${OLDEST_COREDNS}`;
 
 export interface Machine {
   range: AddressRange;
@@ -96,7 +98,7 @@ async function coredns(request: Request): Promise<Program> {
   };
   const boundary = { root, address: pod.status.podIP, env, kubeconfig: [kubeconfig, CONTEXT] as const, peer };
   return {
-    program: await tool('coredns'),
+    program: await corednsProgram(request.container.image === OLDEST_IMAGE ? OLDEST_COREDNS : undefined),
     // The last of a flag counts.
     args: [...argv.slice(1), '-conf', root + corefile, '-dns.port', String(port)],
     env,
