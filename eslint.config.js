@@ -9,18 +9,43 @@ const layers = [
   ['admission', 'agent', 'certs'],
   ['kube'],
   ['runtime'],
-  ['validation'],
+  ['rules'],
+  ['store'],
+  ['zone'],
+  ['sources'],
   ['api'],
   ['coredns'],
   ['dns'],
+  ['text'],
 ];
-const pure = ['validation', 'api', 'coredns', 'dns'];
+const pure = layers.slice(layers.findIndex(([folder]) => folder === 'rules')).flat();
+// The same holds among the agent's folders.
+const agentLayers = ['status', 'connector', 'zone', 'proof', 'migration'];
 
 const environment = { object: 'process', property: 'env', message: 'Only src/cli reads the environment.' };
 const impure = {
   regex: '^(node:(?!(crypto|url|path/posix|buffer)$)|express$|pino$|prom-client$|@kubernetes/)',
   message: 'Pure folders do no I/O.',
+  allowTypeImports: true,
 };
+
+const oldOperator = {
+  regex: '/(names|old-volumes)\\.ts$',
+  importNamePattern: '^(OLD_OPERATOR|oldOperator)',
+  message: 'Only agent/migration knows the old operator.',
+};
+
+function agentRules(folder, row) {
+  const above = [...agentLayers.slice(0, row), 'agent\\.ts', 'routing\\.ts'];
+  const upward = { regex: `^\\.\\./(${above.join('|')})(/|$)`, message: "Imports point down the agent's layers." };
+  const patterns = [upward, ...folderRules('agent', 1).rules['no-restricted-imports'][1].patterns];
+  return {
+    files: [`src/agent/${folder}/**`],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: folder === 'migration' ? patterns : [...patterns, oldOperator] }],
+    },
+  };
+}
 
 function folderRules(folder, row) {
   const above = layers
@@ -72,4 +97,5 @@ export default defineConfig(
     },
   },
   layers.flatMap((row, index) => row.map((folder) => folderRules(folder, index))),
+  agentLayers.map(agentRules),
 );

@@ -5,6 +5,7 @@ import { format, resolveConfig } from 'prettier';
 import { stringify } from 'yaml';
 import { customResourceDefinition } from '../src/api/crd.ts';
 import { KINDS } from '../src/api/kinds.ts';
+import { SOURCES } from '../src/sources/registry.ts';
 
 const chart = fileURLToPath(new URL('chart', import.meta.url));
 
@@ -30,7 +31,8 @@ const header = (source: string) => `# Made by \`npm run generate\` from ${source
 export function crdFiles(): Map<string, string> {
   const crds = Object.entries(KINDS).map(([kind, { plural }]) => [
     `deploy/crds/${plural}.yaml`,
-    header('src/api') + stringify(customResourceDefinition(kind), { lineWidth: 120, aliasDuplicateObjects: false }),
+    header('src/api') +
+      stringify(customResourceDefinition(kind, [...SOURCES.keys()]), { lineWidth: 120, aliasDuplicateObjects: false }),
   ]);
   // A chart cannot read outside its folder, and npm leaves links out of a package.
   return new Map([...crds, ['deploy/chart/templates/crds.yaml', crds.map(([, text]) => text).join('---\n')]]);

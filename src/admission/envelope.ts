@@ -1,4 +1,5 @@
 // The AdmissionReview of admission.k8s.io/v1. Handlers see a request and give a decision, and never see HTTP.
+import { isObject } from '../api/json.ts';
 
 const API_VERSION = 'admission.k8s.io/v1';
 
@@ -19,9 +20,6 @@ export interface Decision {
 }
 
 export type Handler = (request: Request) => Decision | Promise<Decision>;
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function readReview(body: unknown): Request | undefined {
   if (!isObject(body) || body.apiVersion !== API_VERSION || body.kind !== 'AdmissionReview' || !isObject(body.request))

@@ -5,7 +5,7 @@ import type { Cached } from '../kube/cache.ts';
 /** What we admit is normally in the cache within milliseconds. It never arrives if a later check refuses it. */
 const LONGEST_WAIT_MS = 500;
 
-const idOf = ({ kind, metadata }: Cached): string => `${kind}/${metadata.namespace ?? ''}/${metadata.name}`;
+const idOf = ({ kind, metadata }: Cached): string => `${kind}/${metadata.namespace}/${metadata.name}`;
 
 /** Objects of one topic can conflict. Records have one a name, so that a bulk apply waits for nothing. */
 function topicOf(object: Cached): string {

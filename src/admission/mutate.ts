@@ -2,7 +2,7 @@ import { byAge } from '../api/names.ts';
 import { belongsTo } from '../coredns/membership.ts';
 import type { Pod } from '../coredns/objects.ts';
 import { inject } from '../coredns/pod-volume.ts';
-import type { Inventory } from '../validation/inventory.ts';
+import type { Inventory } from '../store/inventory.ts';
 import type { Handler } from './envelope.ts';
 
 /** Gives CoreDNS pods the zone volume. It asks the API server nothing, so it cannot keep a pod waiting. */

@@ -1,10 +1,11 @@
+import { formatRefusal } from '../api/finding.ts';
+import { isObject } from '../api/json.ts';
 import { isOurKind, type Resource } from '../api/kinds.ts';
 import type { ClusterCache } from '../kube/cache.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { formatRefusal } from '../validation/finding.ts';
-import { review } from '../validation/review.ts';
+import { review } from '../rules/review.ts';
 import { clusterAddresses } from './cluster-addresses.ts';
-import { isObject, type Handler } from './envelope.ts';
+import type { Handler } from './envelope.ts';
 import { InFlight } from './in-flight.ts';
 
 const isReverseZone = (spec: unknown): boolean =>
@@ -27,7 +28,7 @@ export function validator(cache: ClusterCache, client: KubeClient, signal: Abort
     if (isReverseZone(resource.spec)) cache.inventory.clusterAddresses = await addresses();
     // A grant reads the labels of a namespace, which may come in the same file as its records.
     if (cache.options.clusterWide && !cache.hasNamespace(namespace))
-      inFlight.expect({ kind: 'Namespace', metadata: { name: namespace } });
+      inFlight.expect({ kind: 'Namespace', metadata: { name: namespace, namespace: '' } });
     await inFlight.landed(resource);
 
     const verdict = review(resource, cache.inventory);

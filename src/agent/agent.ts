@@ -1,19 +1,24 @@
+// Wires the agent's parts to their queues. This is the one place that enqueues.
+import type { DNSRecord } from '../api/record.ts';
+import type { Cached, ClusterCache } from '../kube/cache.ts';
 import { Events } from '../kube/events.ts';
 import type { Ref } from '../kube/paths.ts';
 import { WorkQueue, type QueueOptions } from '../kube/queue.ts';
 import { ConfigMapWriter } from './config-maps.ts';
-import { forgetConnector, reportConnector } from './connector-status.ts';
-import { syncConnector } from './connector-sync.ts';
-import { announce } from './delivery.ts';
-import { releaseOldFinalizer } from './old-operator.ts';
-import { bulkDelayMs, reportRecord } from './record-status.ts';
-import { enqueueEverything, route } from './routing.ts';
-import type { Agent } from './state.ts';
-import { reportZone } from './zone-status.ts';
-import { syncZone } from './zone-sync.ts';
+import { ConnectorReconciler } from './connector/reconcile.ts';
+import { releaseOldFinalizer } from './migration/finalizers.ts';
+import { Fleet } from './proof/fleet.ts';
+import { PROBER } from './proof/probe.ts';
+import { everything, route } from './routing.ts';
+import { Reporter } from './status/reporter.ts';
+import { StatusWriter } from './status/writer.ts';
+import type { Io, Pass, QueueName, Work } from './work.ts';
+import { ZoneReconciler } from './zone/reconcile.ts';
 
 /** Runs one term as leader. When the signal aborts, every write under way is cancelled and no other is sent. */
-export function startAgent(context: Pick<Agent, 'client' | 'cache' | 'log' | 'metrics' | 'signal'>): void {
+export function startAgent(
+  context: Pick<Io, 'client' | 'log' | 'metrics'> & { cache: ClusterCache; signal: AbortSignal },
+): void {
   const { cache, metrics, signal } = context;
   // What the end of a term cancels is no failure.
   const log = context.log.child({});
@@ -23,41 +28,72 @@ export function startAgent(context: Pick<Agent, 'client' | 'cache' | 'log' | 'me
     cache.absorb(object, deleted);
   };
   const client = context.client.with({ signal, written });
-  const queue = (
-    name: string,
-    work: (agent: Agent, key: string) => Promise<void> | void,
-    options: Omit<QueueOptions, 'name' | 'work'>,
-  ) => new WorkQueue({ ...options, name, work: (key) => work(agent, key) }, context);
-
-  const agent: Agent = {
-    ...context,
-    log,
-    client,
-    configMaps: new ConfigMapWriter(client),
+  const configMaps = new ConfigMapWriter(client);
+  const io: Io = {
     inventory: cache.inventory,
+    cache,
+    client,
+    configMaps,
     events: new Events(client, log),
-    // Status has queues of its own, so that it never holds up a change.
-    queues: {
-      zone: queue('zone', syncZone, { concurrency: 4, rest: 3 }),
-      connector: queue('connector', syncConnector, { concurrency: 4, rest: 1 }),
-      announce: queue('announce', announce, { concurrency: 1, rest: 3 }),
-      zoneStatus: queue('zone-status', reportZone, { concurrency: 2 }),
-      connectorStatus: queue('connector-status', reportConnector, { concurrency: 1, rest: 5 }),
-      recordStatus: queue('record-status', reportRecord, { concurrency: 4, spacingMs: () => bulkDelayMs(agent) }),
-      finalizer: queue('old-finalizer', releaseOldFinalizer, { concurrency: 1 }),
-    },
-    zones: new Map(),
-    connectors: new Map(),
-    serialFloors: new Map(),
-    changes: { count: 0, at: -Infinity, unplanned: new Map() },
+    log,
+    metrics,
   };
 
-  cache.subscribe(
-    { changed: (after, before) => route(agent, after, before), settled: () => enqueueEverything(agent) },
-    signal,
-  );
-  signal.addEventListener('abort', () => {
-    for (const key of agent.connectors.keys()) forgetConnector(agent, key);
-  });
-  enqueueEverything(agent);
+  function enqueue(all: Iterable<Work>): void {
+    for (const { queue, key, afterMs, urgent } of all) {
+      if (afterMs === undefined) queues[queue].add(key, urgent);
+      else queues[queue].addAfter(key, afterMs);
+    }
+  }
+  function queue(
+    name: QueueName,
+    pass: (key: string) => Pass | Promise<void>,
+    options: Omit<QueueOptions, 'name' | 'work'>,
+  ) {
+    const work = async (key: string) => {
+      const result = pass(key);
+      if (result instanceof Promise) await result;
+      else if (Symbol.iterator in result) enqueue(result);
+      else
+        for await (const next of result) {
+          if (next.awaitMs === undefined) enqueue([next]);
+          else await queues[next.queue].addAndWait(next.key, next.awaitMs);
+        }
+    };
+    return new WorkQueue({ ...options, name, work }, context);
+  }
+
+  // Status has queues of its own, so that it never holds up a change.
+  const queues: Record<QueueName, WorkQueue> = {
+    zone: queue('zone', (key) => zones.reconcile(key), { concurrency: 4, cooldown: 3 }),
+    connector: queue('connector', (key) => connectors.reconcile(key), { concurrency: 4, cooldown: 1 }),
+    announce: queue('announce', (key) => reporter.announce(key), { concurrency: 1, cooldown: 3 }),
+    'zone-status': queue('zone-status', (key) => reporter.zone(key), { concurrency: 2 }),
+    'connector-status': queue('connector-status', (key) => reporter.connector(key), { concurrency: 1, cooldown: 5 }),
+    'record-status': queue('record-status', (key) => reporter.record(key), {
+      concurrency: 4,
+      spacingMs: () => reporter.bulkDelayMs,
+    }),
+    'old-finalizer': queue('old-finalizer', (key) => releaseOldFinalizer(io, key), { concurrency: 1 }),
+  };
+  const writer = new StatusWriter(io);
+  const zones = new ZoneReconciler(io, queues.zone);
+  const fleetFor = (key: string) =>
+    new Fleet({ ...io, signal, prober: PROBER }, (about) =>
+      enqueue([{ queue: about === 'revision' ? 'connector' : 'announce', key }]),
+    );
+  const connectors = new ConnectorReconciler(io, { zones, writer, fleetFor });
+  const reporter = new Reporter(io, { zones, connectors, writer, queues });
+
+  const changed = (after: Cached | undefined, before: Cached | undefined) => {
+    const deliver = () => enqueue(route(cache.inventory, after, before));
+    if ((after ?? before)?.kind === 'DNSRecord')
+      zones.edits.note(after as DNSRecord | undefined, before as DNSRecord | undefined);
+    if (after?.kind === 'ConfigMap') configMaps.unlessEcho(after, deliver);
+    else deliver();
+  };
+  const settled = () => enqueue(everything(cache.inventory));
+  cache.subscribe({ changed, settled }, signal);
+  signal.addEventListener('abort', () => connectors.forgetAll());
+  settled();
 }

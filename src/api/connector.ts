@@ -134,6 +134,9 @@ export const connectorStatus = object('What became of the connector.', {
 });
 export type ConnectorStatus = Static<typeof connectorStatus>;
 
+/** The fields of status from which the next leader carries on. */
+export type Remembered = Pick<ConnectorStatus, 'attachment' | 'corefile' | 'restart'>;
+
 export interface DNSConnector {
   kind: 'DNSConnector';
   metadata: Metadata;

@@ -1,5 +1,6 @@
 import { KINDS, type Resource } from './kinds.ts';
 import { GROUP, VERSION } from './names.ts';
+import { SOURCE_KIND } from './zone.ts';
 
 interface Schema {
   type?: string | string[];
@@ -15,30 +16,31 @@ interface Schema {
  * Types, descriptions and defaults, but no `required`, `enum` or range: the API server checks those before it calls
  * the webhook, so a user would hear of them alone and of the other problems only at the next try.
  */
-function structural(schema: Schema): object {
+function structural(schema: Schema, sourceKinds: readonly string[]): object {
+  const inner = (field: Schema) => structural(field, sourceKinds);
   const { type, description, format, properties, additionalProperties, items } = schema;
   return {
-    description,
+    description: description === SOURCE_KIND ? `One of ${sourceKinds.join(', ')}.` : description,
     ...(Array.isArray(type) ? { 'x-kubernetes-int-or-string': true } : { type }),
     format,
     default: schema.default,
     properties:
-      properties && Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, structural(field)])),
-    additionalProperties: typeof additionalProperties === 'object' ? structural(additionalProperties) : undefined,
-    items: items && structural(items),
+      properties && Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, inner(field)])),
+    additionalProperties: typeof additionalProperties === 'object' ? inner(additionalProperties) : undefined,
+    items: items && inner(items),
   };
 }
 
-export function customResourceDefinition(kind: Resource['kind']) {
+export function customResourceDefinition(kind: Resource['kind'], sourceKinds: readonly string[]) {
   const { plural, description, spec, status, columns } = KINDS[kind];
   const properties = {
     apiVersion: { description: 'The group and version of the object.', type: 'string' },
     kind: { description: 'The kind of the object.', type: 'string' },
     metadata: { type: 'object' },
     // Server-side apply turns a spec that loses its last field into null, which only a default gets past.
-    spec: { ...structural(spec), default: {} },
+    spec: { ...structural(spec, sourceKinds), default: {} },
     // Flux and other kstatus readers take an object with no observedGeneration for a healthy one.
-    status: { ...structural(status), default: { observedGeneration: -1 } },
+    status: { ...structural(status, sourceKinds), default: { observedGeneration: -1 } },
   };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

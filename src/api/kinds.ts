@@ -52,3 +52,12 @@ export const KINDS = {
 
 export const isOurKind = (kind: unknown): kind is Resource['kind'] =>
   typeof kind === 'string' && Object.hasOwn(KINDS, kind);
+
+/** A change of status or labels is none. Caches keep the `spec` object for as long as it is the same. */
+export function isEdit(after: Resource | undefined, before: Resource | undefined): boolean {
+  if (!after || !before || after.spec !== before.spec) return true;
+  const [now, then] = [after, before].map(({ metadata }) =>
+    JSON.stringify([metadata.deletionTimestamp, metadata.annotations]),
+  );
+  return now !== then;
+}

@@ -32,6 +32,8 @@ export const OLD_OPERATOR = {
   templateAnnotation: 'reconcilation-request',
 };
 
+export const bareDomain = (domain: string): string => domain.replace(/\.$/, '');
+
 export const backupName = (configMap: string): string => `${configMap}-original-configmap`;
 
 export const ownLabels = (role: Role): Record<string, string> => ({ [MANAGED_BY]: 'zonewarden', [ROLE_LABEL]: role });
@@ -54,4 +56,9 @@ export function byAge(a: { metadata: Metadata }, b: { metadata: Metadata }): num
   return (
     compare(a.metadata.creationTimestamp ?? '~', b.metadata.creationTimestamp ?? '~') || compare(keyOf(a), keyOf(b))
   );
+}
+
+export function splitKey(key: string): [namespace: string, name: string] {
+  const slash = key.indexOf('/');
+  return [key.slice(0, slash), key.slice(slash + 1)];
 }

@@ -14,8 +14,8 @@ export const ZONE_DEFAULTS = {
   maxRecords: 500,
 };
 
-export const SOURCE_KINDS = ['Ingress', 'Service', 'HTTPRoute'] as const;
-export type SourceKind = (typeof SOURCE_KINDS)[number];
+/** The CRD has the registered kinds in its place. */
+export const SOURCE_KIND = 'A kind of source.';
 
 // RFC 2181 section 8: a time with its top bit set counts as zero.
 const seconds = (description: string, value: number, minimum: number) =>
@@ -97,10 +97,7 @@ export const zoneSpec = object('The zone, and the CoreDNS that serves it.', {
   ),
   access: optional(list('Lets other namespaces own names in the zone. Needs the cluster-wide install.', grant)),
   sources: optional(
-    list(
-      'Kinds of object whose host names the zone answers for. Needs the cluster-wide install.',
-      choice('Ingress, Service or HTTPRoute.', SOURCE_KINDS),
-    ),
+    list('Kinds of object whose host names the zone answers for. Needs the cluster-wide install.', text(SOURCE_KIND)),
   ),
   reverseFrom: optional(
     texts('On a reverse zone: DNSZones in this namespace whose A and AAAA records get a PTR record here.'),
@@ -127,3 +124,6 @@ export interface DNSZone {
 
 export const zoneConfigMapName = (zone: DNSZone): string =>
   (zone.spec.cmPrefix ?? ZONE_DEFAULTS.cmPrefix) + zone.metadata.name;
+
+export const connectorKey = ({ metadata, spec }: DNSZone): string | undefined =>
+  spec.connectorName && `${metadata.namespace}/${spec.connectorName}`;

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
+import type { Registration } from '../coredns/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { Ref } from '../kube/paths.ts';
 import { Watch } from '../kube/watch.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Metrics } from '../runtime/metrics.ts';
@@ -9,14 +9,7 @@ const NAME = 'zonewarden';
 // The pod webhook first: the agent takes an answer of the other as proof that both work.
 const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] as const;
 
-interface Webhook {
-  name: string;
-  clientConfig: { caBundle?: string; url?: string; service?: { name: string; namespace: string } };
-}
-
-interface Registration extends Ref {
-  webhooks?: Webhook[];
-}
+type Webhook = NonNullable<Registration['webhooks']>[number];
 
 export interface CertificateContext {
   client: KubeClient;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ref, type Ref } from '../kube/paths.ts';
+import type { Secret } from '../coredns/objects.ts';
+import { ref } from '../kube/paths.ts';
 import { Watch } from '../kube/watch.ts';
 import { readAuthority, type KeyPair } from './issue.ts';
 import type { CertificateContext } from './registrations.ts';
@@ -7,10 +8,6 @@ import type { CertificateContext } from './registrations.ts';
 const NAME = 'zonewarden-ca';
 /** Newest first. The previous CA stays trusted until it expires, so that a rotation fails no request. */
 const SLOTS = ['ca', 'previous'];
-
-interface Secret extends Ref {
-  data?: Record<string, string>;
-}
 
 const decode = (text = ''): string => Buffer.from(text, 'base64').toString();
 const encode = (text: string): string => Buffer.from(text).toString('base64');

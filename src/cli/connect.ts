@@ -8,8 +8,16 @@ import { KubeClient } from '../kube/client.ts';
 import { Transport } from '../kube/transport.ts';
 import { messageOf } from '../runtime/log.ts';
 import type { ClusterFlags } from './cluster-flags.ts';
-import { connectInPod, type Connection } from './in-pod.ts';
 import { UsageError } from './usage.ts';
+
+const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+
+export interface ApiConnection {
+  client: KubeClient;
+  transport: Transport;
+  namespace: string;
+  inPod: boolean;
+}
 
 function load(file: string): KubeConfig {
   const config = new KubeConfig();
@@ -55,10 +63,12 @@ function fromKubeconfig({ kubeconfig, context }: ClusterFlags): KubeConfig {
 }
 
 /** Finds the cluster. client-node's own default would fall back to localhost:8080. */
-export function connect(flags: ClusterFlags): Connection {
-  const inPod = connectInPod(flags);
-  if (inPod) return inPod;
-  const config = fromKubeconfig(flags);
+export function connect(flags: ClusterFlags): ApiConnection {
+  const { KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env;
+  const chosen = flags.kubeconfig ?? flags.context ?? KUBECONFIG;
+  const inPod = !chosen && Boolean(KUBERNETES_SERVICE_HOST) && existsSync(POD_TOKEN);
+  const config = inPod ? new KubeConfig() : fromKubeconfig(flags);
+  if (inPod) config.loadFromCluster();
   const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
   const transport = new Transport(server, async () => {
     const options: RequestOptions = {};
@@ -67,5 +77,6 @@ export function connect(flags: ClusterFlags): Connection {
     if (!proxyUrl) delete options.agent;
     return options;
   });
-  return { client: new KubeClient(transport), transport, namespace: flags.namespace ?? 'kube-system', inPod: false };
+  const own = inPod ? config.getContextObject(config.currentContext)?.namespace?.trim() : undefined;
+  return { client: new KubeClient(transport), transport, namespace: flags.namespace ?? own ?? 'kube-system', inPod };
 }

@@ -19,10 +19,13 @@ import {
 import { readLine, writeStatement, type Statement } from './plugins/line.ts';
 import { zoneFileName } from './slots.ts';
 
-export { PROBE_DOMAIN, REVISION_PREFIX } from './own-blocks.ts';
+export interface ZoneBlock {
+  domain: Name;
+  transferTo?: string[];
+}
 
 export interface BlockSet {
-  zones: { domain: Name; transferTo?: string[] }[];
+  zones: ZoneBlock[];
   /** As the user typed them, and already checked. */
   plugins: string[];
   mountDir: string;
@@ -83,7 +86,7 @@ function blockLines(set: BlockSet, config: Config, leftOut: ReadonlySet<Name>): 
 
   const zones = zonesToWrite(set, config);
   const plugins = pluginLines(set.plugins);
-  const zoneBlock = ({ domain, transferTo = [] }: BlockSet['zones'][number]) => {
+  const zoneBlock = ({ domain, transferTo = [] }: ZoneBlock) => {
     const file = statement(
       ['file', `${set.mountDir}/${zoneFileName(domain)}`],
       ['reload', reloadInterval(zones.length)],
@@ -153,7 +156,7 @@ export function withoutBlocks(text: string, oldFiles: readonly string[] = []): P
 
 export interface FoundBlocks {
   revision?: string;
-  zones: { domain: Name; file: string; old: boolean }[];
+  zones: { domain: Name; file?: string; old: boolean }[];
 }
 
 export function findBlocks(text: string, oldFiles: readonly string[] = []): Parsed<FoundBlocks> {
@@ -161,7 +164,7 @@ export function findBlocks(text: string, oldFiles: readonly string[] = []): Pars
     const { own } = scan(text, oldFiles);
     return {
       revision: own.findLast(({ revision }) => revision)?.revision,
-      zones: own.flatMap(({ domain, file, old }) => (file === undefined ? [] : [{ domain, file, old }])),
+      zones: own.flatMap(({ domain, file, old }) => (domain === PROBE_DOMAIN ? [] : [{ domain, file, old }])),
     };
   });
 }

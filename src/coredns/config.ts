@@ -4,14 +4,12 @@ import { isAtOrUnder, type Name } from '../dns/name.ts';
 import { fail, ok, quote, type Parsed } from '../dns/parsed.ts';
 import { attempt } from './corefile/parser.ts';
 import { corefilePath, defaultPort, environmentOf, type ConfigMaps } from './launch.ts';
-import { load, type File, type Loaded, type Surroundings } from './load.ts';
+import { load, type File, type Loaded, type PodFiles } from './load.ts';
 import { configMapBehind, mountedFiles, mountsOf, type KeyRef } from './mounts.ts';
 import { oldOperatorFiles } from './old-volumes.ts';
 import { PROBE_DOMAIN } from './own-blocks.ts';
 import { readServers, type Servers } from './servers.ts';
 import { containerOf, type Target } from './target.ts';
-
-export type { ConfigMaps };
 
 export const IMPORT_KEY = 'zonewarden.server';
 export const MAX_COREFILE_LENGTH = 1024 * 1024;
@@ -43,7 +41,7 @@ function corefileOf({ configMap, key }: Target, configMaps: ConfigMaps): Parsed<
 }
 
 /** A connector may name a file that the real Corefile imports. Ports and clashes then depend on the whole. */
-function loadAround(corefile: File, confPath: string, around: Surroundings): Loaded {
+function loadAround(corefile: File, confPath: string, around: PodFiles): Loaded {
   const conf = around.files.get(confPath);
   if (conf) {
     const whole = load(confPath, conf, around);
@@ -53,7 +51,7 @@ function loadAround(corefile: File, confPath: string, around: Surroundings): Loa
   return load(mounted?.[0] ?? join(dirname(confPath), corefile.key), corefile, around);
 }
 
-function homeOf(target: Target, loaded: Loaded, { mounts }: Surroundings): Parsed<KeyRef> {
+function homeOf(target: Target, loaded: Loaded, { mounts }: PodFiles): Parsed<KeyRef> {
   const corefile = { configMap: target.configMap, key: target.key };
   const namesAnImport = loaded.sources.slice(1).some((source) => same(source, corefile));
   if (target.placement === 'Corefile' || (target.placement === 'Auto' && namesAnImport)) return ok(corefile);

@@ -8,8 +8,8 @@ export type ConfigMaps = (name: string) => ConfigMap | undefined;
 export type Environment = (name: string) => string | undefined;
 
 export function environmentOf(container: Container, configMaps: ConfigMaps): Environment {
-  const read = (configMap: string, key: string) => {
-    const data = configMaps(configMap)?.data ?? {};
+  const read = (configMap: string | undefined, key: string) => {
+    const data = configMaps(configMap ?? '')?.data ?? {};
     return Object.hasOwn(data, key) ? data[key] : undefined;
   };
   return (name) => {

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path/posix';
 import type { Name } from '../dns/name.ts';
 import { quote } from '../dns/parsed.ts';
 import { globProblem, isGlob, matchesGlob } from './corefile/glob.ts';
-import { CorefileError, lex, type Token } from './corefile/lexer.ts';
+import { CorefileError, lex, type Word } from './corefile/lexer.ts';
 import { attempt, parseBlocks, requireClosed, type Block, type Importer } from './corefile/parser.ts';
 import { hasPlaceholder } from './corefile/placeholders.ts';
 import type { Environment } from './launch.ts';
@@ -14,7 +14,7 @@ export interface File extends KeyRef {
   text: string;
 }
 
-export interface Surroundings {
+export interface PodFiles {
   files: ReadonlyMap<string, File>;
   mounts: readonly Mount[];
   environment: Environment;
@@ -36,17 +36,17 @@ class Loader implements Importer {
   readonly environment: Environment;
   readonly topLevelImports = new Set<string>();
   readonly sources = new Map<string, Loaded['sources'][number]>();
-  private readonly byPattern = new Map<string, Token[]>();
-  private readonly byPath = new Map<string, Token[]>();
+  private readonly byPattern = new Map<string, Word[]>();
+  private readonly byPath = new Map<string, Word[]>();
   private patterns = 0;
   /** A file that we cannot see was imported, and may have defined snippets. */
   private blind = false;
 
-  constructor(private readonly around: Surroundings) {
+  constructor(private readonly around: PodFiles) {
     this.environment = around.environment;
   }
 
-  read(path: string, { configMap, key, text }: File, topLevel: boolean): Token[] {
+  read(path: string, { configMap, key, text }: File, topLevel: boolean): Word[] {
     const known = this.byPath.get(path);
     if (known) return known;
     // Where the scan fails, the parse that follows gives the reason with the name of the file.
@@ -58,7 +58,7 @@ class Loader implements Importer {
     return tokens;
   }
 
-  load(typed: string, at: Token, topLevel: boolean): Token[] {
+  load(typed: string, at: Word, topLevel: boolean): Word[] {
     const pattern = resolve(dirname(at.file), typed);
     if (topLevel) this.topLevelImports.add(pattern);
     const tokens =
@@ -68,7 +68,7 @@ class Loader implements Importer {
     return tokens;
   }
 
-  private match(pattern: string, typed: string, at: Token, topLevel: boolean): [string, File][] {
+  private match(pattern: string, typed: string, at: Word, topLevel: boolean): [string, File][] {
     const refuse = (problem: string) => new CorefileError(at, `the import ${quote(typed)} ${problem}`);
     if (hasPlaceholder(pattern)) throw refuse('uses a variable that has no fixed value in the workload');
     const problem = globProblem(pattern);
@@ -89,7 +89,7 @@ class Loader implements Importer {
 }
 
 /** Throws a CorefileError. */
-export function load(path: string, file: File, around: Surroundings): Loaded {
+export function load(path: string, file: File, around: PodFiles): Loaded {
   const loader = new Loader(around);
   const blocks = parseBlocks(loader.read(path, file, true), loader);
   requireClosed(blocks);

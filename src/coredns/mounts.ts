@@ -26,7 +26,7 @@ export function mountsOf(spec: PodSpec, container: Container): Mount[] {
   const mounts = (container.volumeMounts ?? []).map((mount) => {
     const volume = spec.volumes?.find(({ name }) => name === mount.name);
     const all = volume?.projected?.sources?.map(({ configMap }) => configMap) ?? [volume?.configMap];
-    const sources = all.filter((source) => source !== undefined);
+    const sources = all.filter((source): source is ConfigMapSource => source?.name !== undefined);
     return { path: pathOf(mount), subPath: mount.subPath ?? '', sources, transparent: sources.length === all.length };
   });
   return mounts.sort((a, b) => b.path.length - a.path.length);

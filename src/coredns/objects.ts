@@ -1,128 +1,64 @@
 // The parts of Kubernetes' own kinds that we read. Caches keep these fields and no others.
+import type * as k8s from '@kubernetes/client-node';
 
-export interface OwnerReference {
-  apiVersion: string;
-  kind: string;
-  name: string;
-  uid: string;
-  controller?: boolean;
-}
+/** As the API server sends it: client-node's own requests would turn times into Dates. */
+export type Json<T> = T extends Date ? string : T extends object ? { [Key in keyof T]: Json<T[Key]> } : T;
 
-export interface Metadata {
-  name: string;
-  namespace: string;
-  uid?: string;
-  resourceVersion?: string;
-  generation?: number;
-  creationTimestamp?: string;
-  deletionTimestamp?: string;
-  labels?: Record<string, string>;
-  annotations?: Record<string, string>;
-  finalizers?: string[];
-  ownerReferences?: OwnerReference[];
-}
+export type Metadata = Json<Omit<k8s.V1ObjectMeta, 'managedFields'>> & { name: string; namespace: string };
 
-export interface ConfigMap {
-  kind: 'ConfigMap';
+/** A stored object always has its kind and its name. */
+export type KubeObject<Kind extends string, T, Field extends keyof T = never> = Json<Pick<T, Field>> & {
+  kind: Kind;
   metadata: Metadata;
-  data?: Record<string, string>;
-}
+};
 
-export interface ConfigMapSource {
-  name: string;
-  optional?: boolean;
-  items?: { key: string; path: string }[];
-}
+export type ConfigMap = KubeObject<'ConfigMap', k8s.V1ConfigMap, 'data'>;
+export type Namespace = KubeObject<'Namespace', k8s.V1Namespace>;
+export type Lease = KubeObject<'Lease', k8s.V1Lease, 'spec'>;
+export type Secret = KubeObject<'Secret', k8s.V1Secret, 'data'>;
+export type Registration = KubeObject<
+  `${'Mutating' | 'Validating'}WebhookConfiguration`,
+  k8s.V1ValidatingWebhookConfiguration,
+  'webhooks'
+>;
+export type LabelSelector = Json<k8s.V1LabelSelector>;
+export type ConfigMapSource = Json<k8s.V1ConfigMapProjection> & { name: string };
+export type Volume = Json<Pick<k8s.V1Volume, 'name' | 'configMap' | 'projected'>>;
+export type VolumeMount = k8s.V1VolumeMount;
 
-export interface Volume {
-  name: string;
-  configMap?: ConfigMapSource;
-  projected?: { sources?: { configMap?: ConfigMapSource }[] };
-}
+type Launch = 'image' | 'command' | 'args' | 'workingDir' | 'env' | 'envFrom';
+export type Container = Pick<
+  k8s.V1Container,
+  'name' | Launch | 'ports' | 'resources' | 'volumeMounts' | 'volumeDevices'
+>;
 
-export interface VolumeMount {
-  name: string;
-  mountPath: string;
-  subPath?: string;
-  readOnly?: boolean;
-}
-
-export interface Container {
-  name: string;
-  image?: string;
-  command?: string[];
-  args?: string[];
-  workingDir?: string;
-  env?: { name: string; value?: string; valueFrom?: { configMapKeyRef?: { name: string; key: string } } }[];
-  envFrom?: { prefix?: string; configMapRef?: { name: string } }[];
-  ports?: { containerPort: number; hostPort?: number }[];
-  resources?: { limits?: { memory?: string } };
-  volumeMounts?: VolumeMount[];
-  volumeDevices?: { name: string; devicePath: string }[];
-}
-
-export interface PodSpec {
+export interface PodSpec extends Pick<k8s.V1PodSpec, 'hostNetwork'> {
   containers: Container[];
   initContainers?: Container[];
   volumes?: Volume[];
-  hostNetwork?: boolean;
 }
 
-export interface Pod {
-  kind: 'Pod';
-  metadata: Metadata;
+export interface Pod extends KubeObject<'Pod', k8s.V1Pod> {
   spec: PodSpec;
-  status?: {
-    phase?: string;
-    podIP?: string;
-    conditions?: { type: string; status: string }[];
-    containerStatuses?: {
-      name: string;
-      restartCount: number;
-      state?: { running?: { startedAt?: string }; terminated?: Termination };
-      lastState?: { terminated?: Termination };
-    }[];
+  status?: Json<Pick<k8s.V1PodStatus, 'phase' | 'podIP' | 'conditions'>> & {
+    containerStatuses?: Json<Pick<k8s.V1ContainerStatus, 'name' | 'restartCount' | 'state' | 'lastState'>>[];
   };
-}
-
-export interface Termination {
-  exitCode: number;
-  reason?: string;
-  startedAt?: string;
-  finishedAt?: string;
-}
-
-export interface LabelSelector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
 }
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
 
-export interface UpdateStrategy {
-  type?: string;
-  rollingUpdate?: { maxUnavailable?: number | string; maxSurge?: number | string; partition?: number };
-}
+export const isWorkload = (object: { kind: string }): object is Workload =>
+  WORKLOAD_KINDS.some((kind) => kind === object.kind);
 
-export interface Workload {
-  kind: WorkloadKind;
-  metadata: Metadata;
-  spec: {
-    replicas?: number;
-    paused?: boolean;
-    selector: LabelSelector;
+export type UpdateStrategy = Json<k8s.V1DeploymentStrategy & k8s.V1StatefulSetUpdateStrategy>;
+
+/** Any of the three kinds. */
+export interface Workload extends KubeObject<WorkloadKind, k8s.V1Deployment> {
+  spec: Json<Pick<k8s.V1DeploymentSpec, 'replicas' | 'paused' | 'selector'>> & {
     strategy?: UpdateStrategy;
     updateStrategy?: UpdateStrategy;
-    template: { metadata?: Pick<Metadata, 'labels' | 'annotations'>; spec: PodSpec };
+    template: { metadata?: Partial<Metadata>; spec: PodSpec };
   };
-  status?: {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    readyReplicas?: number;
-    desiredNumberScheduled?: number;
-    updatedNumberScheduled?: number;
-    numberReady?: number;
-  };
+  status?: Partial<Omit<k8s.V1DeploymentStatus & k8s.V1DaemonSetStatus, 'conditions'>>;
 }

@@ -24,7 +24,7 @@ export interface Span {
 
 export interface OwnBlock extends Span {
   domain: Name;
-  /** The zone file that it reads. The base block has none. */
+  /** The zone file that it reads. Not every block of ours has one. */
   file?: string;
   revision?: string;
   old: boolean;
@@ -54,9 +54,10 @@ function recognise(block: Block, marked: string | undefined, oldFiles: readonly 
   if (domain === PROBE_DOMAIN) return { ...span, revision, old: false };
 
   const path = firstArgument(block, 'file');
-  if (domain === '.' || path === undefined) return undefined;
-  const file = resolve('/', path);
+  const file = path === undefined ? undefined : resolve('/', path);
+  if (domain === '.') return undefined;
   if (revision) return { ...span, file, revision, old: false };
+  if (file === undefined) return undefined;
   // People write the same block by hand, so only the old operator's comment or its mount proves that it is not theirs.
   const typed = block.keys.join().replace(/:\d+$/, '');
   if (![`${typed}.zone`, `${domain}zone`].includes(basename(file))) return undefined;

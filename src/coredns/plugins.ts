@@ -1,10 +1,10 @@
 // The rules for a connector's plugin lines.
-import { closest, distance } from 'fastest-levenshtein';
 import { quote } from '../dns/parsed.ts';
+import { didYouMean, nearest } from '../text/wording.ts';
 import { capsOf } from './plugins/cache.ts';
 import { PLUGINS } from './plugins/catalog.ts';
 import { readLine, type Statement } from './plugins/line.ts';
-import type { Report } from './plugins/syntax.ts';
+import type { LineReport } from './plugins/syntax.ts';
 
 // Every zone's block repeats the lines, and the Corefile must fit a ConfigMap.
 export const MAX_PLUGIN_LINES = 100;
@@ -15,13 +15,11 @@ export interface LineFinding {
 }
 
 function unknown(name: string): string {
-  const lower = name.toLowerCase().slice(0, 64);
-  const nearest = closest(lower, [...PLUGINS.keys()]);
-  const guess = distance(lower, nearest) <= Math.min(2, lower.length / 3) ? `Did you mean ${quote(nearest)}? ` : '';
-  return `${quote(name)} is not a CoreDNS plugin. ${guess}If your own build has it, add it to spec.customPlugins`;
+  const guess = didYouMean(nearest(name, [...PLUGINS.keys()], Math.min(2, name.length / 3)));
+  return `${quote(name)} is not a CoreDNS plugin. ${guess ? `${guess} ` : ''}If your own build has it, add it to spec.customPlugins`;
 }
 
-function checkStatement(statement: Statement, repeated: boolean, custom: readonly string[], report: Report): void {
+function checkStatement(statement: Statement, repeated: boolean, custom: readonly string[], report: LineReport): void {
   const [name = ''] = statement.words;
   const plugin = PLUGINS.get(name);
   if (!plugin) {
@@ -55,7 +53,7 @@ export function checkPlugins(
   const warnings: LineFinding[] = [];
   const seen = new Set<string | undefined>();
   for (const [index, line] of lines.entries()) {
-    const report: Report = {
+    const report: LineReport = {
       problem: (message) => problems.push({ index, message }),
       warning: (message) => warnings.push({ index, message }),
       newer: (what) =>

@@ -7,9 +7,6 @@ import type { Container, PodSpec, Volume } from './objects.ts';
 import { oldOperatorVolumes } from './old-volumes.ts';
 import { containerOf, type Target } from './target.ts';
 
-export { mountDirProblem } from './mount-dir.ts';
-export { oldOperatorFiles, oldOperatorVolumes } from './old-volumes.ts';
-
 export const VOLUME_NAME = 'zonewarden-zones';
 
 export type JsonPatchOp = { op: 'add'; path: string; value: unknown } | { op: 'remove'; path: string };

@@ -1,11 +1,10 @@
 // Finds the workload, container and Corefile that a connector means.
 import { fail, ok, quote, type Parsed } from '../dns/parsed.ts';
+import { some } from '../text/wording.ts';
 import { digest } from './digest.ts';
 import { commandWords, corefilePath } from './launch.ts';
 import { keyAt, mountsOf } from './mounts.ts';
 import type { Container, PodSpec, Workload, WorkloadKind } from './objects.ts';
-
-export type { ConfigMaps } from './launch.ts';
 
 export interface TargetRequest {
   kind?: WorkloadKind;
@@ -30,7 +29,6 @@ export interface Target {
 export const MAX_SLOTS = 64;
 // An object's name has at most 253 characters.
 const MAX_STEM = 253 - `-${MAX_SLOTS}`.length;
-const LISTED_CANDIDATES = 10;
 
 export function slotNames(kind: WorkloadKind, workload: string, count: number): string[] {
   let stem = `zonewarden-${kind.toLowerCase()}-${workload}`;
@@ -67,11 +65,7 @@ function prefer<T>(items: readonly T[], test: (item: T) => boolean): readonly T[
 
 const title = ({ kind, metadata }: Workload) => `${kind} ${quote(metadata.name)}`;
 
-function listOf(workloads: readonly Workload[]): string {
-  const titles = workloads.map(title).sort();
-  const more = titles.length - LISTED_CANDIDATES;
-  return titles.slice(0, LISTED_CANDIDATES).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
+const listOf = (workloads: readonly Workload[]): string => some(workloads.map(title).sort());
 
 function findWorkload(request: TargetRequest, workloads: readonly Workload[]): Parsed<Workload> {
   const ofKind = workloads.filter(({ kind }) => request.kind === undefined || kind === request.kind);

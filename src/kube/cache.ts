@@ -1,14 +1,13 @@
 import type { Resource } from '../api/kinds.ts';
-import { WORKLOAD_KINDS, type ConfigMap, type Pod, type Workload } from '../coredns/objects.ts';
+import { WORKLOAD_KINDS, type ConfigMap, type Namespace, type Pod, type Workload } from '../coredns/objects.ts';
 import type { Log } from '../runtime/log.ts';
 import { childOf } from '../runtime/shutdown.ts';
-import { Inventory, type Stored } from '../validation/inventory.ts';
-import type { Namespace, SourceObject } from '../validation/sources/objects.ts';
-import { trimSource } from '../validation/sources/trim.ts';
-import { wantedSourceKinds } from '../validation/sources/wanted.ts';
+import { watchesFor, type SourceObject } from '../sources/registry.ts';
+import type { Stored } from '../store/affected.ts';
+import { Inventory } from '../store/inventory.ts';
 import type { KubeClient } from './client.ts';
 import type { Kind, Ref } from './paths.ts';
-import { trimConfigMap, trimPod, trimResource, trimWorkload, type Depth } from './trim.ts';
+import { trimConfigMap, trimNamespace, trimPod, trimResource, trimWorkload, type Depth } from './trim.ts';
 import { Watch, type WatchOptions } from './watch.ts';
 
 export type Cached = Stored | Pod;
@@ -53,7 +52,7 @@ export class ClusterCache {
     this.start('DNSConnector', undefined, resource);
     if (clusterWide) {
       this.start('DNSRecord', undefined, resource);
-      this.start<Namespace>('Namespace', undefined, trimSource);
+      this.start<Namespace>('Namespace', undefined, trimNamespace);
     }
     for (const namespace of namespaces) {
       this.start('DNSZone', namespace, resource);
@@ -92,8 +91,7 @@ export class ClusterCache {
 
   /** The kinds of a zone's `sources` that have not been read. Planning it now would drop their records. */
   unreadSources(kinds: readonly string[]): string[] {
-    const needed = kinds.includes('HTTPRoute') ? [...kinds, 'Gateway'] : kinds;
-    return needed.filter((kind) => this.sources.get(kind as Kind)?.watch.synced === false);
+    return watchesFor(kinds).flatMap(({ kind }) => (this.sources.get(kind)?.watch.synced === false ? kind : []));
   }
 
   hasNamespace(name: string): boolean {
@@ -116,16 +114,17 @@ export class ClusterCache {
   }
 
   private followSources(): void {
-    const wanted: Kind[] = wantedSourceKinds(this.inventory);
+    const wanted = this.inventory.wantedWatches();
     for (const [kind, { watch, stop }] of this.sources) {
-      if (wanted.includes(kind)) continue;
+      if (wanted.some((one) => one.kind === kind)) continue;
       stop.abort();
       this.sources.delete(kind);
       for (const object of watch.objects.values()) this.changed(undefined, object);
     }
-    for (const kind of wanted) {
+    for (const source of wanted) {
+      const { kind } = source;
       if (!this.sources.has(kind))
-        this.sources.set(kind, this.run<SourceObject>({ kind, trim: trimSource, optional: true }));
+        this.sources.set(kind, this.run<SourceObject>({ kind, trim: (object) => source.trim(object), optional: true }));
     }
   }
 

@@ -23,11 +23,17 @@ export class Events {
     this.record('Normal', object, reason, message);
   }
 
-  warning(object: Ref, reason: string, message: string): void {
-    this.record('Warning', object, reason, message);
+  warning(object: Ref, reason: string, message: string, fieldPath?: string): void {
+    this.record('Warning', object, reason, message, fieldPath);
   }
 
-  private record(type: 'Normal' | 'Warning', { kind, metadata }: Ref, reason: string, message: string): void {
+  private record(
+    type: 'Normal' | 'Warning',
+    { kind, metadata }: Ref,
+    reason: string,
+    message: string,
+    fieldPath?: string,
+  ): void {
     const { namespace, name, uid } = metadata;
     this.log[type === 'Warning' ? 'warn' : 'info']({ kind, namespace, name, reason }, message);
     if (this.limit.pendingCount >= MOST_WAITING) return;
@@ -36,7 +42,7 @@ export class Events {
     const event = {
       kind: 'Event' as const,
       metadata: { namespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${id}` },
-      involvedObject: { apiVersion: apiVersionOf(kind), kind, namespace, name, uid },
+      involvedObject: { apiVersion: apiVersionOf(kind), kind, namespace, name, uid, fieldPath },
       type,
       reason,
       message: message.slice(0, LONGEST_MESSAGE),

@@ -1,8 +1,9 @@
+import type { Lease } from '../coredns/objects.ts';
 import { Alarm, monotonic } from '../runtime/clock.ts';
 import { messageOf, type Log } from '../runtime/log.ts';
 import { childOf, running } from '../runtime/shutdown.ts';
 import type { KubeClient } from './client.ts';
-import { ref, type Ref } from './paths.ts';
+import { ref } from './paths.ts';
 import { hasStatus } from './transport.ts';
 import { Watch } from './watch.ts';
 
@@ -10,10 +11,6 @@ const DURATION_SECONDS = 15;
 const RENEW_MS = 2000;
 /** A leader that cannot renew stops this long after it last did, well before another may start. */
 const GIVE_UP_MS = 10_000;
-
-interface Lease extends Ref {
-  spec?: { holderIdentity?: string; leaseDurationSeconds?: number; leaseTransitions?: number };
-}
 
 export interface Candidate {
   namespace: string;
@@ -56,7 +53,10 @@ export class Election {
 
   async run(signal: AbortSignal): Promise<void> {
     const watching = this.watch.run(signal);
-    const client = this.client.with({ timeoutMs: 2 * RENEW_MS, written: (lease) => this.watch.absorb(lease, false) });
+    const client = this.client.with({
+      timeoutMs: 2 * RENEW_MS,
+      written: (lease) => this.watch.absorb(lease as Lease, false),
+    });
     signal.addEventListener('abort', () => this.endTerm());
     while (running(signal)) {
       try {

@@ -1,22 +1,19 @@
 import { KINDS } from '../api/kinds.ts';
 import { API_VERSION } from '../api/names.ts';
+import { SOURCE_WATCHES, type SourceObject } from '../sources/registry.ts';
 
-const RESOURCES = {
+const OWN_USE = {
   ConfigMap: ['v1', 'configmaps'],
   Event: ['v1', 'events'],
   Namespace: ['v1', 'namespaces'],
   Node: ['v1', 'nodes'],
   Pod: ['v1', 'pods'],
   Secret: ['v1', 'secrets'],
-  Service: ['v1', 'services'],
   Deployment: ['apps/v1', 'deployments'],
   StatefulSet: ['apps/v1', 'statefulsets'],
   DaemonSet: ['apps/v1', 'daemonsets'],
   Lease: ['coordination.k8s.io/v1', 'leases'],
-  Ingress: ['networking.k8s.io/v1', 'ingresses'],
   ServiceCIDR: ['networking.k8s.io/v1', 'servicecidrs'],
-  Gateway: ['gateway.networking.k8s.io/v1', 'gateways'],
-  HTTPRoute: ['gateway.networking.k8s.io/v1', 'httproutes'],
   MutatingWebhookConfiguration: ['admissionregistration.k8s.io/v1', 'mutatingwebhookconfigurations'],
   ValidatingWebhookConfiguration: ['admissionregistration.k8s.io/v1', 'validatingwebhookconfigurations'],
   DNSConnector: [API_VERSION, KINDS.DNSConnector.plural],
@@ -24,7 +21,12 @@ const RESOURCES = {
   DNSRecord: [API_VERSION, KINDS.DNSRecord.plural],
 } as const;
 
-export type Kind = keyof typeof RESOURCES;
+export type Kind = keyof typeof OWN_USE | SourceObject['kind'];
+
+const RESOURCES = {
+  ...Object.fromEntries(SOURCE_WATCHES.map(({ kind, apiVersion, plural }) => [kind, [apiVersion, plural]])),
+  ...OWN_USE,
+} as Record<Kind, readonly [apiVersion: string, plural: string]>;
 
 /** Enough to address an object. */
 export interface Ref {

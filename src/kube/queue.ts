@@ -3,16 +3,16 @@ import { messageOf, type Log } from '../runtime/log.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import { ApiError, hasStatus } from './transport.ts';
 
-const LONGEST_REST_MS = 750;
+const LONGEST_COOLDOWN_MS = 750;
 
 export interface QueueOptions {
   name: string;
   concurrency: number;
   /**
-   * A key that keeps changing during its passes rests between them: this many times as long as the pass took, for each
+   * A key that keeps changing during its passes waits between them: this many times as long as the pass took, for each
    * such pass in a row after the first. A change or two wait for nothing, and a flood is taken in batches.
    */
-  rest?: number;
+  cooldown?: number;
   /** The least time from one key that is not urgent to the next, asked anew each time. */
   spacingMs?: () => number;
   work: (key: string) => Promise<void> | void;
@@ -116,7 +116,7 @@ export class WorkQueue {
   }
 
   private async run(key: string): Promise<void> {
-    const { name, work, rest } = this.options;
+    const { name, work, cooldown } = this.options;
     const { metrics, signal } = this.context;
     const started = monotonic();
     this.workers++;
@@ -136,8 +136,8 @@ export class WorkQueue {
     this.workers--;
     this.schedule();
     const streak = this.streaks.get(key) ?? 0;
-    if (rest && streak > 0 && this.active.get(key))
-      await pause(Math.min(LONGEST_REST_MS, rest * streak * took), signal);
+    if (cooldown && streak > 0 && this.active.get(key))
+      await pause(Math.min(LONGEST_COOLDOWN_MS, cooldown * streak * took), signal);
     const again = this.active.get(key);
     if (again) this.streaks.set(key, streak + 1);
     else this.streaks.delete(key);

@@ -2,7 +2,7 @@
 import type { DNSConnector } from '../api/connector.ts';
 import type { Resource } from '../api/kinds.ts';
 import { hasRole, REPLACES_ANNOTATION, RESTART_ANNOTATION, STRATEGY_ANNOTATION } from '../api/names.ts';
-import type { ConfigMap, Container, Metadata, Pod, PodSpec, Workload } from '../coredns/objects.ts';
+import type { ConfigMap, Container, Metadata, Namespace, Pod, PodSpec, Workload } from '../coredns/objects.ts';
 
 /** The agent needs status and zone files; the webhook does not. */
 export type Depth = 'agent' | 'webhook';
@@ -58,6 +58,11 @@ export function trimResource<T extends Resource>(object: T, before: T | undefine
   }
   return { kind: object.kind, metadata, spec, status: depth === 'agent' ? object.status : webhookStatus(object) } as T;
 }
+
+export const trimNamespace = ({ kind, metadata }: Namespace): Namespace => ({
+  kind,
+  metadata: { ...identity(metadata), labels: metadata.labels },
+});
 
 export function trimConfigMap({ metadata, data }: ConfigMap, depth: Depth): ConfigMap {
   const { labels, annotations, ownerReferences } = metadata;

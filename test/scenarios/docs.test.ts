@@ -3,13 +3,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { formatFinding, formatRefusal } from '../../src/api/finding.ts';
 import { isOurKind, KINDS } from '../../src/api/kinds.ts';
 import { API_VERSION } from '../../src/api/names.ts';
 import { RECORD_TYPES } from '../../src/dns/record.ts';
-import { count, formatFinding, formatRefusal } from '../../src/validation/finding.ts';
-import * as limits from '../../src/validation/limits.ts';
-import { review } from '../../src/validation/review.ts';
-import { planZone } from '../../src/validation/zone-plan.ts';
+import { planZone } from '../../src/rules/plan.ts';
+import { review } from '../../src/rules/review.ts';
+import { count } from '../../src/text/wording.ts';
+import * as limits from '../../src/zone/limits.ts';
 import { connector, coredns, linesOf, Store, zone } from './objects.ts';
 
 const read = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8');

@@ -1,6 +1,6 @@
 // Short forms of the objects that the rules read, for scenarios and unit tests.
-import { Inventory } from '../../src/validation/inventory.ts';
-import { planZone } from '../../src/validation/zone-plan.ts';
+import { planZone } from '../../src/rules/plan.ts';
+import { Inventory } from '../../src/store/inventory.ts';
 
 export const HOME = 'kube-system';
 export const COREFILE = '.:53 {\n  kubernetes cluster.local in-addr.arpa ip6.arpa\n  reload\n}\n';

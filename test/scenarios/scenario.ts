@@ -1,6 +1,6 @@
 // Runs one case of a scenario file. README.md describes the format.
-import { formatFinding } from '../../src/validation/finding.ts';
-import { review, reviewStored } from '../../src/validation/review.ts';
+import { formatFinding } from '../../src/api/finding.ts';
+import { review, reviewStored } from '../../src/rules/review.ts';
 import { configMap, connector, coredns, HOME, linesOf, metadataOf, record, Store, zone } from './objects.ts';
 
 function expand(short) {
@@ -31,7 +31,7 @@ function planOf(plan, whole) {
   const unserved = [...plan.outcomes].filter(([, { state }]) => state !== 'served');
   return {
     lines: whole ? lines : lines.slice(lines.length - plan.recordCount),
-    transferTo: unlessEmpty(plan.transferTo),
+    transferTo: plan.blocks[0].transferTo,
     unserved: unlessEmpty(unserved.map(([key, { state, message }]) => `${key} ${state}: ${message}`).sort()),
     skippedHosts: unlessEmpty(
       plan.skippedHosts.map(({ object: { kind, metadata }, message }) => `${kind} ${metadata.name}: ${message}`),

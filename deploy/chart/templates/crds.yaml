@@ -438,7 +438,7 @@ spec:
                   description: Kinds of object whose host names the zone answers for. Needs the cluster-wide install.
                   type: array
                   items:
-                    description: Ingress, Service or HTTPRoute.
+                    description: One of Ingress, Service, HTTPRoute.
                     type: string
                 reverseFrom:
                   description: "On a reverse zone: DNSZones in this namespace whose A and AAAA records get a PTR record here."

@@ -1,4 +1,4 @@
-import { count } from '../../validation/finding.ts';
+import { count, several } from '../../text/wording.ts';
 import { formatNotice } from '../manifests/notice.ts';
 import type { ManifestOptions } from '../manifests/options.ts';
 import { surveyPaths, type Survey } from '../manifests/survey.ts';
@@ -7,8 +7,6 @@ export interface CheckOptions extends ManifestOptions {
   output: 'text' | 'json';
   strict?: boolean;
 }
-
-const several = (number: number, noun: string) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 
 function summary({ objects, migration }: Survey, errors: number, warnings: number): string[] {
   const checked = objects > 0 ? `Checked ${several(objects, 'object')}` : 'Found no DNSConnector, DNSZone or DNSRecord';

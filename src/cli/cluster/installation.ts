@@ -1,7 +1,7 @@
 // Zonewarden's own parts, which may be in another namespace than the zones.
-import type { Workload } from '../../coredns/objects.ts';
+import type { Lease, Registration, Workload } from '../../coredns/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { ref, type Ref } from '../../kube/paths.ts';
+import { ref } from '../../kube/paths.ts';
 import { monotonic, pause } from '../../runtime/clock.ts';
 import { unless, type Session } from './session.ts';
 
@@ -10,14 +10,6 @@ export const REGISTRATIONS = ['ValidatingWebhookConfiguration', 'MutatingWebhook
 /** A leader renews every two seconds. */
 const TWO_RENEWALS_MS = 5000;
 const POLL_MS = 200;
-
-export interface Lease extends Ref {
-  spec?: { holderIdentity?: string; renewTime?: string; leaseDurationSeconds?: number };
-}
-
-export interface Registration extends Ref {
-  webhooks?: { clientConfig: { caBundle?: string; service?: { namespace: string } } }[];
-}
 
 /** A list is undefined where we may not read it. */
 export interface Installation {

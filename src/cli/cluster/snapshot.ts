@@ -1,9 +1,9 @@
 // One namespace of a cluster, read once into an inventory.
 import type { Resource } from '../../api/kinds.ts';
 import type { DNSRecord } from '../../api/record.ts';
-import { WORKLOAD_KINDS, type ConfigMap, type Workload } from '../../coredns/objects.ts';
-import { Inventory, type Stored } from '../../validation/inventory.ts';
-import type { Namespace } from '../../validation/sources/objects.ts';
+import { WORKLOAD_KINDS, type ConfigMap, type Namespace, type Workload } from '../../coredns/objects.ts';
+import type { Stored } from '../../store/affected.ts';
+import { Inventory } from '../../store/inventory.ts';
 import { UsageError } from '../usage.ts';
 import { unless, type Session } from './session.ts';
 

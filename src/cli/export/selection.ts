@@ -1,7 +1,7 @@
 import type { DNSZone } from '../../api/zone.ts';
 import { parseDomain } from '../../dns/name.ts';
 import { quote } from '../../dns/parsed.ts';
-import { some } from '../../validation/finding.ts';
+import { some } from '../../text/wording.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import type { Product } from '../render/products.ts';
 import { UsageError } from '../usage.ts';

@@ -1,9 +1,9 @@
 // The files that the agent wrote, so they hold derived records, and the serials that are served.
-import { storedFile } from '../../agent/zone-files.ts';
+import { storedFile } from '../../agent/zone/storage.ts';
 import { isReady } from '../../api/conditions.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { zoneFileName } from '../../coredns/slots.ts';
-import type { Inventory } from '../../validation/inventory.ts';
+import type { Inventory } from '../../store/inventory.ts';
 import type { Exported } from './selection.ts';
 
 const decimalEscapes = (character: string): string =>

@@ -2,9 +2,9 @@ import { keyOf } from '../../api/names.ts';
 import type { DNSRecord } from '../../api/record.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import type { Place } from '../../dns/zone-parser.ts';
-import { Inventory } from '../../validation/inventory.ts';
-import { reviewStored } from '../../validation/review.ts';
-import { planZone } from '../../validation/zone-plan.ts';
+import { planZone } from '../../rules/plan.ts';
+import { reviewStored } from '../../rules/review.ts';
+import { Inventory } from '../../store/inventory.ts';
 import type { Report } from './report.ts';
 
 export interface Placed<T> {

@@ -1,10 +1,11 @@
-import { createReadStream, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { fail, ok, quote, type Parsed } from '../../dns/parsed.ts';
 import { LIMITS, type Source, type ZoneOptions } from '../../dns/zone-parser.ts';
+import { readBytes } from '../manifests/files.ts';
 import { UsageError } from '../usage.ts';
-import { decodeZoneFile } from './encoding.ts';
+import { decodeZoneFile } from './octets.ts';
 
 const STDIN = '-';
 const MAX_BYTES = LIMITS.characters;
@@ -15,24 +16,12 @@ function reasonOf(error: unknown): string {
   return getSystemErrorMap().get(errno)?.[1] ?? message;
 }
 
-async function readAll(stream: AsyncIterable<Buffer>): Promise<Parsed<string>> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of stream) {
-      size += chunk.length;
-      if (size > MAX_BYTES) return fail(TOO_LARGE);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    return fail((error as NodeJS.ErrnoException).code === 'EISDIR' ? 'it is a folder' : reasonOf(error));
-  }
-  return decodeZoneFile(Buffer.concat(chunks));
-}
-
 export async function readSource(path: string): Promise<Source> {
   const file = path === STDIN ? '<stdin>' : path;
-  const text = await readAll(path === STDIN ? process.stdin : createReadStream(path));
+  const text = await readBytes(path, MAX_BYTES).then(
+    (bytes) => (bytes ? decodeZoneFile(bytes) : fail(TOO_LARGE)),
+    (error: unknown) => fail((error as NodeJS.ErrnoException).code === 'EISDIR' ? 'it is a folder' : reasonOf(error)),
+  );
   if (!text.ok) throw new UsageError(`cannot read ${file}: ${text.problems.join()}`);
   return { file, text: text.value };
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Scalar, stringify } from 'yaml';
 import { API_VERSION } from '../../api/names.ts';
+import { objectNameProblem } from '../../api/object-name.ts';
 import type { DNSRecord } from '../../api/record.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import type { Name } from '../../dns/name.ts';
@@ -20,8 +21,7 @@ function objectName(words: string, suffix: string, identity: string): string {
   return slug.slice(0, MAX_NAME_LENGTH - end.length).replace(/-$/, '') + end;
 }
 
-export const isObjectName = (text: string): boolean =>
-  text.length <= 253 && text.split('.').every((part) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(part));
+export const isObjectName = (text: string): boolean => objectNameProblem(text, '') === undefined;
 
 export function zoneName(domain: Name): string {
   const name = domain.slice(0, -1);

@@ -1,9 +1,8 @@
 import type { Place } from '../../dns/zone-parser.ts';
+import { several } from '../../text/wording.ts';
 
 /** One $GENERATE can make the same mistake thousands of times. */
 const SHOWN_PER_LINE = 5;
-
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 /** What the user has to know of an import. An error is something that was left out. */
 export class Report {
@@ -40,6 +39,6 @@ export class Report {
 
   summary(zones: number, records: number): string {
     const lost = this.errors > 0 ? ' What the errors name is left out.' : '';
-    return `Wrote ${count(zones, 'DNSZone')} and ${count(records, 'DNSRecord')}, with ${count(this.errors, 'error')} and ${count(this.warnings, 'warning')}.${lost}`;
+    return `Wrote ${several(zones, 'DNSZone')} and ${several(records, 'DNSRecord')}, with ${several(this.errors, 'error')} and ${several(this.warnings, 'warning')}.${lost}`;
   }
 }

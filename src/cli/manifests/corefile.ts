@@ -7,8 +7,9 @@ import { globProblem, isGlob, matchesGlob } from '../../coredns/corefile/glob.ts
 import { lex } from '../../coredns/corefile/lexer.ts';
 import { attempt } from '../../coredns/corefile/parser.ts';
 import { isWithin } from '../../coredns/mounts.ts';
+import { decodeText } from '../text.ts';
 import { UsageError } from '../usage.ts';
-import { decode, readBytes, withFile } from './files.ts';
+import { readBytes, withFile } from './files.ts';
 
 /** Where the folder of the Corefile is taken to be in a pod. */
 export const CONFIG_DIR = '/etc/coredns';
@@ -26,7 +27,7 @@ export interface Corefile {
 async function readText(path: string): Promise<string> {
   const bytes = await withFile(`read ${path}`, () => readBytes(path, MAX_COREFILE_LENGTH));
   if (!bytes) throw new UsageError(`${path} is larger than the 1 MiB that a ConfigMap holds`);
-  const text = decode(bytes);
+  const text = decodeText(bytes);
   if (!text.ok) throw new UsageError(`cannot read ${path}: ${text.problems.join()}`);
   return text.value;
 }

@@ -1,7 +1,8 @@
 // Finds manifest files and turns them into text.
 import { createReadStream, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fail, ok, type Parsed } from '../../dns/parsed.ts';
+import type { Parsed } from '../../dns/parsed.ts';
+import { decodeText } from '../text.ts';
 import { UsageError } from '../usage.ts';
 
 const STDIN = '-';
@@ -23,22 +24,6 @@ export async function withFile<T>(doing: string, action: () => T | Promise<T>): 
     if (syscall === undefined) throw error;
     throw new UsageError(`cannot ${doing}: ${/^\w+: ([^,]+),/.exec(message)?.[1] ?? message}`);
   }
-}
-
-/** UTF-8 or UTF-16, with any line ends. */
-export function decode(bytes: Buffer): Parsed<string> {
-  const start = bytes.toString('hex', 0, 2);
-  const encoding = /^(fffe|..00)$/.test(start) ? 'utf-16le' : /^(feff|00..)$/.test(start) ? 'utf-16be' : 'utf-8';
-  let text;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const lenient = new TextDecoder(encoding).decode(bytes);
-    const line = lenient.slice(0, lenient.indexOf('\uFFFD')).split('\n').length;
-    return fail(`line ${line} is not valid ${encoding.toUpperCase()}. Save the file as UTF-8`);
-  }
-  if (text.includes('\0')) return fail('this is not a text file. Save it as UTF-8');
-  return ok(text.replace(/\r\n?/g, '\n').replaceAll('\n\uFEFF', '\n'));
 }
 
 /** `seen` holds real paths, so that no file is read twice and links cannot loop. */
@@ -80,7 +65,7 @@ export async function readInputs(paths: readonly string[]): Promise<Input[]> {
       const bytes = await withFile(`read ${name}`, () => readBytes(file, left));
       if (!bytes) throw new UsageError(`${name} takes the input past its limit of ${MAX_INPUT_BYTES / 2 ** 20} MiB`);
       left -= bytes.length;
-      inputs.push({ file: name, text: decode(bytes) });
+      inputs.push({ file: name, text: decodeText(bytes) });
     }
   }
   if (inputs.length === 0) throw new UsageError(`there is no .yaml, .yml or .json file in ${paths.join(', ')}`);

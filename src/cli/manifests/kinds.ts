@@ -1,17 +1,13 @@
 // Sorts objects into ours, near misses of ours, those that inform the rules, and the rest.
 import { Ajv, type ValidateFunction } from 'ajv';
-import { closest, distance } from 'fastest-levenshtein';
+import type { Finding } from '../../api/finding.ts';
+import { isObject, type Fields } from '../../api/json.ts';
 import { isOurKind, KINDS } from '../../api/kinds.ts';
 import { API_VERSION, GROUP } from '../../api/names.ts';
 import { WORKLOAD_KINDS } from '../../coredns/objects.ts';
 import { quote } from '../../dns/parsed.ts';
-import type { Finding } from '../../validation/finding.ts';
-import { SOURCE_APIS } from '../../validation/sources/objects.ts';
-
-export type Fields = Record<string, unknown>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import { SOURCE_WATCHES } from '../../sources/registry.ts';
+import { didYouMean, nearest } from '../../text/wording.ts';
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value.slice(0, 100) : '');
 const groupOf = (apiVersion: string) => apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
@@ -24,19 +20,18 @@ const TELLING_FIELDS = ['dnsZoneRef', 'respPersonEmail', 'corednsCM', 'corednsDe
 export function nearMiss(object: Fields): Finding[] {
   const [kind, apiVersion] = [textOf(object.kind), textOf(object.apiVersion)];
   const names = Object.keys(KINDS);
-  const lower = names.map((name) => name.toLowerCase());
-  const nearest = closest(kind.toLowerCase(), lower);
-  const similar = distance(kind.toLowerCase(), nearest) <= (/^dns/i.test(kind) ? 2 : 1);
+  const similar = nearest(kind, names, /^dns/i.test(kind) ? 2 : 1);
   const group = groupOf(apiVersion) || apiVersion;
-  const ourGroup = /monkale/i.test(group) || distance(group, GROUP) <= 3;
+  const ourGroup = /monkale/i.test(group) || nearest(group, [GROUP], 3) !== undefined;
   // Other projects have a DNSRecord or a DNSZone too, in groups of their own.
   const { spec } = object;
-  const ourFields = isFields(spec) && TELLING_FIELDS.some((field) => field in spec);
-  const meant = ourGroup || (similar && (!group.includes('.') || group.includes('zonewarden') || ourFields));
+  const ourFields = isObject(spec) && TELLING_FIELDS.some((field) => field in spec);
+  const meant =
+    ourGroup || (similar !== undefined && (!group.includes('.') || group.includes('zonewarden') || ourFields));
   if (!meant && !(ourFields && kind === '')) return [];
 
   const wrong = (value: string, fix: string) => `${value ? `${quote(value)} is not known` : 'is missing'}. ${fix}`;
-  const guess = similar ? `Did you mean "${names[lower.indexOf(nearest)] ?? ''}"?` : `Use one of ${names.join(', ')}`;
+  const guess = didYouMean(similar) ?? `Use one of ${names.join(', ')}`;
   return [
     ...(apiVersion === API_VERSION
       ? []
@@ -49,7 +44,7 @@ const GROUPS = new Map<unknown, string>([
   ['ConfigMap', ''],
   ['Namespace', ''],
   ...WORKLOAD_KINDS.map((kind) => [kind, 'apps'] as const),
-  ...Object.entries(SOURCE_APIS).map(([kind, { apiVersion }]) => [kind, groupOf(apiVersion)] as const),
+  ...SOURCE_WATCHES.map(({ kind, apiVersion }) => [kind, groupOf(apiVersion)] as const),
 ]);
 
 const string = { type: 'string' };
@@ -93,7 +88,7 @@ let hasShape: ValidateFunction | undefined;
 /** The API server drops fields that are null. */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isFields(value)) return value;
+  if (!isObject(value)) return value;
   const fields = Object.entries(value).filter(([, field]) => field !== null);
   return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
 }

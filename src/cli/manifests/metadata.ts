@@ -1,9 +1,9 @@
 // What the API server would refuse in an object of ours before our rules see it.
+import { Findings, type Finding } from '../../api/finding.ts';
+import { isObject, type Fields } from '../../api/json.ts';
+import { objectNameProblem } from '../../api/object-name.ts';
+import { unknownField } from '../../api/shape.ts';
 import { quote } from '../../dns/parsed.ts';
-import { Findings, type Finding } from '../../validation/finding.ts';
-import { objectNameProblem } from '../../validation/object-name.ts';
-import { unknownField } from '../../validation/shape.ts';
-import { isFields, type Fields } from './kinds.ts';
 import type { Tree } from './tree.ts';
 
 const METADATA_FIELDS =
@@ -29,7 +29,7 @@ export function metadataProblems(kind: string, metadata: Fields): Finding[] {
     findings.refuse('metadata.namespace', namespaceProblem(namespace));
   for (const field of ['labels', 'annotations']) {
     const map = metadata[field] ?? {};
-    if (!isFields(map)) findings.refuse(`metadata.${field}`, 'must be a map of texts');
+    if (!isObject(map)) findings.refuse(`metadata.${field}`, 'must be a map of texts');
     else
       for (const [key, value] of Object.entries(map))
         findings.refuse(`metadata.${field}.${quote(key)}`, notText(value));

@@ -1,13 +1,9 @@
 // The old operator pasted a record's fields into a zone file. Where does that give other data than our reading?
-import { OLD_OPERATOR } from '../../api/names.ts';
+import { Findings, type Finding } from '../../api/finding.ts';
 import type { DNSRecord } from '../../api/record.ts';
 import { entriesOf } from '../../dns/lexer.ts';
 import { quote } from '../../dns/parsed.ts';
 import { parseRecord, type RecordInput } from '../../dns/record.ts';
-import { Findings, type Finding } from '../../validation/finding.ts';
-
-export const isOldRecord = ({ metadata }: DNSRecord): boolean =>
-  metadata.finalizers?.some((finalizer) => OLD_OPERATOR.finalizers.includes(finalizer)) ?? false;
 
 const isAscii = (text: string) => /^\p{ASCII}*$/u.test(text);
 const short = (data: string) => (data.length > 100 ? `${data.slice(0, 100)}...` : data);

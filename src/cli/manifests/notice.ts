@@ -1,7 +1,7 @@
 // A finding, with its place in a file.
 import { quote } from '../../dns/parsed.ts';
 
-export interface Place {
+export interface Position {
   file: string;
   line: number;
   column: number;
@@ -13,7 +13,7 @@ export interface Subject {
   name: string;
 }
 
-export interface Notice extends Place, Partial<Subject> {
+export interface Notice extends Position, Partial<Subject> {
   severity: 'error' | 'warning';
   field?: string;
   message: string;
@@ -21,7 +21,7 @@ export interface Notice extends Place, Partial<Subject> {
   migration?: 'skipped' | 'differs';
 }
 
-export type Locator = (offset: number) => Place;
+export type Locator = (offset: number) => Position;
 
 export function locatorFor(file: string, text: string): Locator {
   let starts: number[] | undefined;
@@ -40,7 +40,7 @@ export function locatorFor(file: string, text: string): Locator {
   };
 }
 
-export const formatPlace = ({ file, line, column }: Place): string => `${file}:${line}:${column}`;
+export const formatPlace = ({ file, line, column }: Position): string => `${file}:${line}:${column}`;
 
 export function formatNotice(notice: Notice): string {
   const { severity, kind, name = '', field, message } = notice;

@@ -1,12 +1,13 @@
 // From the text of files to the objects that the rules take.
+import type { Finding } from '../../api/finding.ts';
+import { isObject, type Fields } from '../../api/json.ts';
 import type { Metadata } from '../../coredns/objects.ts';
 import { quote } from '../../dns/parsed.ts';
-import type { Finding } from '../../validation/finding.ts';
-import type { Stored } from '../../validation/inventory.ts';
+import type { Stored } from '../../store/affected.ts';
 import { UsageError } from '../usage.ts';
 import { documentsOf } from './documents.ts';
 import type { Input } from './files.ts';
-import { informing, isFields, isOurs, nearMiss, type Fields } from './kinds.ts';
+import { informing, isOurs, nearMiss } from './kinds.ts';
 import { metadataProblems, typedFields } from './metadata.ts';
 import { formatPlace, locatorFor, type Locator, type Notice, type Subject } from './notice.ts';
 import { treeAt, YamlError, type Tree } from './tree.ts';
@@ -71,7 +72,7 @@ class Reader implements Manifests {
         const last = ++errors === MAX_SYNTAX_ERRORS;
         refuse(document.offset, document.message + (last ? '. The rest of the file was not read' : ''));
         if (last) return;
-      } else if (Array.isArray(document.value) && document.value.some((item) => isFields(item) && isOurs(item))) {
+      } else if (Array.isArray(document.value) && document.value.some((item) => isObject(item) && isOurs(item))) {
         refuse(
           document.offset,
           'kubectl takes no bare list. Part the objects with "---", or make them the items of a List',
@@ -84,7 +85,7 @@ class Reader implements Manifests {
 
   /** `implied` is what a typed list says of its items. */
   private object(tree: Tree, locate: Locator, implied: Fields): void {
-    if (!isFields(tree.value)) return;
+    if (!isObject(tree.value)) return;
     const object = { ...implied, ...tree.value };
     const { kind, apiVersion } = object;
     const refuse = (finding: Finding) => this.notices.push(noticeOf({ tree, locate }, 'error', finding));
@@ -104,7 +105,7 @@ class Reader implements Manifests {
   }
 
   private ours(object: Fields, tree: Tree, locate: Locator): void {
-    const problems = metadataProblems(object.kind as string, isFields(object.metadata) ? object.metadata : {});
+    const problems = metadataProblems(object.kind as string, isObject(object.metadata) ? object.metadata : {});
     const manifest = this.add(
       { ...object, spec: object.spec ?? {} },
       { tree, locate, storable: problems.length === 0 },
@@ -129,7 +130,7 @@ class Reader implements Manifests {
   private add(object: Fields, origin: Pick<Manifest, 'tree' | 'locate' | 'storable'>): Manifest {
     const index = this.manifests.length;
     if (index === MAX_OBJECTS) throw new UsageError(`the input has more than the limit of ${MAX_OBJECTS} objects`);
-    const given = isFields(object.metadata) ? object.metadata : {};
+    const given = isObject(object.metadata) ? object.metadata : {};
     const kind = object.kind as string;
     const generated = text(given.generateName)?.concat(String(index));
     const name = text(given.name) ?? generated ?? treeAt(origin.tree, 'metadata.name').typed ?? '';

@@ -6,7 +6,7 @@ import { corefilePath } from '../../coredns/launch.ts';
 import { isWithin, keyAt, mountsOf, type KeyRef } from '../../coredns/mounts.ts';
 import type { Workload } from '../../coredns/objects.ts';
 import { containerOf, resolveTarget, type Target, type TargetRequest } from '../../coredns/target.ts';
-import type { Inventory } from '../../validation/inventory.ts';
+import type { Inventory } from '../../store/inventory.ts';
 import { UsageError } from '../usage.ts';
 import { CONFIG_DIR, type Corefile } from './corefile.ts';
 
@@ -84,9 +84,7 @@ export function addStandIns(inventory: Inventory, corefile: Corefile | undefined
   const lacksWorkload = (connector: DNSConnector) =>
     !inventory.target(connector).ok && !inventory.workloads(connector.metadata.namespace).some(isCoreDNS);
   for (const connector of connectors.filter(lacksWorkload).reverse()) {
-    inventory.put(
-      stockWorkload(connector.metadata.namespace, inventory.servers.attachment(connector).request, corefile),
-    );
+    inventory.put(stockWorkload(connector.metadata.namespace, inventory.servers.settings(connector).request, corefile));
   }
   for (const connector of connectors) {
     const { namespace } = connector.metadata;

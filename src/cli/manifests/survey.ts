@@ -1,15 +1,16 @@
 // Judges manifests together, with the rules of the webhook and the agent.
+import { hasOldFinalizer } from '../../agent/migration/finalizers.ts';
 import { isOurKind, type Resource } from '../../api/kinds.ts';
 import type { DNSRecord } from '../../api/record.ts';
 import { parseDomain } from '../../dns/name.ts';
-import { Inventory } from '../../validation/inventory.ts';
-import { review, reviewStored } from '../../validation/review.ts';
-import { planZone } from '../../validation/zone-plan.ts';
+import { planZone } from '../../rules/plan.ts';
+import { review, reviewStored } from '../../rules/review.ts';
+import { Inventory } from '../../store/inventory.ts';
 import { UsageError } from '../usage.ts';
 import { readCorefile, type Corefile } from './corefile.ts';
 import { readInputs, type Input } from './files.ts';
 import { namespaceProblem } from './metadata.ts';
-import { differences, isOldRecord } from './migration.ts';
+import { differences } from './migration.ts';
 import type { Notice } from './notice.ts';
 import type { ManifestOptions } from './options.ts';
 import { keyOfSubject, noticeOf, readManifests, type Manifest } from './read.ts';
@@ -35,7 +36,7 @@ function judge(manifest: Manifest, object: Resource, { inventory, migration }: S
   const { problems, warnings } = (manifest.storable ? reviewStored : review)(object, inventory);
   const errors = problems.map((problem) => noticeOf(manifest, 'error', problem));
   const others = warnings.map((warning) => noticeOf(manifest, 'warning', warning));
-  if (object.kind !== 'DNSRecord' || !isOldRecord(object) || object.metadata.deletionTimestamp)
+  if (object.kind !== 'DNSRecord' || !hasOldFinalizer(object.metadata) || object.metadata.deletionTimestamp)
     return [...errors, ...others];
 
   migration.records++;

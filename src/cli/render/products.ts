@@ -4,9 +4,9 @@ import { keyOf } from '../../api/names.ts';
 import { withBlocks, type BlockSet } from '../../coredns/blocks.ts';
 import { IMPORT_KEY } from '../../coredns/config.ts';
 import { zoneFileName } from '../../coredns/slots.ts';
-import type { Inventory } from '../../validation/inventory.ts';
-import { reviewStored } from '../../validation/review.ts';
-import { planZone } from '../../validation/zone-plan.ts';
+import { planZone } from '../../rules/plan.ts';
+import { reviewStored } from '../../rules/review.ts';
+import type { Inventory } from '../../store/inventory.ts';
 import { UsageError } from '../usage.ts';
 
 export interface Product {
@@ -36,7 +36,7 @@ export function productsOf(inventory: Inventory): Product[] {
     const { namespace, name } = zone.metadata;
     const { connectorName, minimumSerial } = zone.spec;
     const connector = inventory.connector(namespace, connectorName ?? '');
-    if (connector) attached.get(connector)?.push({ domain: plan.domain, transferTo: plan.transferTo });
+    if (connector) attached.get(connector)?.push(...plan.blocks);
     // No object can be named with an underscore.
     const folder = connectorName || `_pending/${name}`;
     products.push({

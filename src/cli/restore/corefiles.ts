@@ -1,15 +1,14 @@
 // Finds our blocks with or without a connector to say where they are, and plans their removal.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { isBackup } from '../../agent/backup.ts';
-import { isOldOperators } from '../../agent/zone-files.ts';
+import { isBackup, isInherited } from '../../agent/migration/config-maps.ts';
 import { CONNECTOR_DEFAULTS } from '../../api/connector.ts';
 import { backupName, hasRole, MANAGED_BY, ROLE_LABEL } from '../../api/names.ts';
 import { withoutBlocks } from '../../coredns/blocks.ts';
 import { IMPORT_KEY } from '../../coredns/config.ts';
 import type { ConfigMap, PodSpec, Workload } from '../../coredns/objects.ts';
-import { oldOperatorFiles } from '../../coredns/pod-volume.ts';
+import { oldOperatorFiles } from '../../coredns/old-volumes.ts';
 import { resolveTarget } from '../../coredns/target.ts';
-import type { Inventory } from '../../validation/inventory.ts';
+import type { Inventory } from '../../store/inventory.ts';
 import { titleOf, type Plan, type Step } from './step.ts';
 
 /** In a text that does not parse, the sign that it may hold a block to remove. */
@@ -66,7 +65,7 @@ export function planCorefiles(inventory: Inventory, namespace: string): Plan {
   const templates = inventory.workloads(namespace).map(({ spec }) => spec.template.spec);
   for (const configMap of inventory.configMaps(namespace)) {
     const { metadata, data = {} } = configMap;
-    if (hasRole(metadata, 'slot') || hasRole(metadata, 'zone') || isBackup(configMap) || isOldOperators(configMap))
+    if (hasRole(metadata, 'slot') || hasRole(metadata, 'zone') || isBackup(configMap) || isInherited(configMap))
       continue;
     const oldFiles = templates.filter((spec) => configMapsOf(spec).includes(metadata.name)).flatMap(oldOperatorFiles);
     const suspects = Object.entries(data).filter(

@@ -1,5 +1,5 @@
 // What Zonewarden's own state means for a restore.
-import { oldOperatorRuns } from '../../agent/old-operator.ts';
+import { pauseOf } from '../../agent/migration/old-operator.ts';
 import { OLD_OPERATOR } from '../../api/names.ts';
 import { ref, type Ref } from '../../kube/paths.ts';
 import {
@@ -34,7 +34,7 @@ export const hasWork = ({ inventory, namespace }: Snapshot, installation: Instal
 export function refusalOf(snapshot: Snapshot, installation: Installation, leading: boolean): string[] | undefined {
   const { inventory, namespace } = snapshot;
   const stop = (where: string, name: string) => `  kubectl -n ${where} scale deployment/${name} --replicas=0`;
-  if (oldOperatorRuns(inventory, namespace))
+  if (pauseOf(inventory, namespace))
     return [
       'The old operator is running, and serves these zones. Stop it first:',
       stop(namespace, OLD_OPERATOR.deployment),

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { giveStrategyBack } from '../../agent/rollout.ts';
+import { giveStrategyBack } from '../../agent/connector/strategy.ts';
 import { NUDGE_ANNOTATION } from '../../api/names.ts';
 import type { ConfigMap, Pod } from '../../coredns/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';

@@ -1,10 +1,9 @@
 // What to undo, in reverse of how it was done: blocks, then what they read, then finalizers.
-import { isBackup } from '../../agent/backup.ts';
-import { othersFinalizers } from '../../agent/old-operator.ts';
-import { withoutOldVolumes } from '../../agent/rollout.ts';
-import { hasRole, OLD_OPERATOR, STRATEGY_ANNOTATION } from '../../api/names.ts';
+import { isBackup } from '../../agent/migration/config-maps.ts';
+import { othersFinalizers } from '../../agent/migration/finalizers.ts';
+import { templateCleanup } from '../../agent/migration/volumes.ts';
+import { hasRole, STRATEGY_ANNOTATION } from '../../api/names.ts';
 import type { ConfigMap, Metadata, Workload } from '../../coredns/objects.ts';
-import { oldOperatorVolumes } from '../../coredns/pod-volume.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { planCorefiles } from './corefiles.ts';
 import { titleOf, type Plan, type Step } from './step.ts';
@@ -17,10 +16,9 @@ function remainingFinalizers(metadata: Metadata): string[] | undefined {
 
 /** A pod cannot start once a zone ConfigMap that it mounts is gone, and nothing holds those any longer. */
 function unmount(object: Workload): Step[] {
-  const { spec } = object.spec.template;
-  if (oldOperatorVolumes(spec).length === 0) return [];
-  const metadata = { annotations: { [OLD_OPERATOR.templateAnnotation]: null } };
-  const patch = { spec: { template: { metadata, spec: withoutOldVolumes(spec) } } };
+  const { annotations, spec } = templateCleanup(object);
+  if (!spec) return [];
+  const patch = { spec: { template: { metadata: { annotations }, spec } } };
   const says = `remove the old operator's volumes from ${titleOf(object)}, which replaces its pods`;
   return [{ does: 'unmount', object, patch, says }];
 }

@@ -2,7 +2,7 @@ import type { DNSConnector } from '../../api/connector.ts';
 import { KINDS, type Resource } from '../../api/kinds.ts';
 import { hasStatus } from '../../kube/transport.ts';
 import { backoff, pause } from '../../runtime/clock.ts';
-import { some } from '../../validation/finding.ts';
+import { some } from '../../text/wording.ts';
 import type { ClusterFlags } from '../cluster-flags.ts';
 import { deploymentOf, readInstallation, type Installation } from '../cluster/installation.ts';
 import { unless, withSession, type Session } from '../cluster/session.ts';

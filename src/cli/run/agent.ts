@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { startAgent } from '../../agent/agent.ts';
 import { Election } from '../../kube/lease.ts';
-import type { Process } from './process.ts';
+import type { Process } from './role.ts';
 
 export async function runAgent({ namespace, inPod, client, cache, log, metrics, terminating }: Process): Promise<void> {
   // A container that restarts in its pod takes its own Lease back without waiting for it to expire.

@@ -1,21 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseTtl } from '../../dns/ttl.ts';
-import { namespaceName, withClusterFlags, type ClusterFlags } from '../cluster-flags.ts';
-
-export type Role = 'webhook' | 'agent';
-
-export interface RunFlags extends ClusterFlags {
-  watchNamespaces?: string[];
-  clusterWide?: boolean;
-  healthPort: number;
-  logLevel: string;
-  port: number;
-  tlsDir?: string;
-  /** In seconds, like the next two. */
-  caLifetime: number;
-  certLifetime: number;
-  shutdownDelay?: number;
-}
+import { namespaceName, withClusterFlags } from '../cluster-flags.ts';
+import type { ProcessRole, RunFlags } from './role.ts';
 
 const DAY = 86400;
 
@@ -35,7 +21,7 @@ const namespaces = (text: string, earlier: string[] = []): string[] => [
   ...new Set([...earlier, ...text.split(',').map((name) => namespaceName(name.trim()))]),
 ];
 
-function processCommand(name: string, description: string, roles: Role[]): Command {
+function processCommand(name: string, description: string, roles: ProcessRole[]): Command {
   const command = withClusterFlags(
     new Command(name).description(description),
     "Zonewarden's own namespace (default: the pod's, else kube-system)",

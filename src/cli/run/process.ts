@@ -1,47 +1,19 @@
-import { once } from 'node:events';
-import type { Server } from 'node:http';
 import { version } from '../../../package.json';
 import { ClusterCache } from '../../kube/cache.ts';
-import type { KubeClient } from '../../kube/client.ts';
 import { healthServer, type Readiness } from '../../runtime/health.ts';
-import { createLog, messageOf, type Log } from '../../runtime/log.ts';
-import { createMetrics, type Metrics } from '../../runtime/metrics.ts';
 import { keepHeapSmall } from '../../runtime/heap.ts';
+import { createLog } from '../../runtime/log.ts';
+import { createMetrics } from '../../runtime/metrics.ts';
 import { childOf, terminationSignal } from '../../runtime/shutdown.ts';
-import { connectInPod } from '../in-pod.ts';
-import { UsageError } from '../usage.ts';
-import type { Role, RunFlags } from './command.ts';
+import { connect } from '../connect.ts';
+import { listen, type ProcessRole, type RunFlags } from './role.ts';
 
-/** What the webhook and the agent share in a process. */
-export interface Process {
-  flags: RunFlags;
-  namespace: string;
-  inPod: boolean;
-  client: KubeClient;
-  cache: ClusterCache;
-  log: Log;
-  metrics: Metrics;
-  checks: Readiness[];
-  /** Aborts on SIGTERM. */
-  terminating: AbortSignal;
-  /** Aborts when every role has stopped. */
-  stopped: AbortSignal;
-}
-
-export async function listen(server: Server, port: number, flag: string): Promise<void> {
-  try {
-    await once(server.listen(port), 'listening');
-  } catch (error) {
-    throw new UsageError(`cannot listen on port ${port}: ${messageOf(error)}. Choose another with ${flag}.`);
-  }
-}
-
-const loadRole = async (role: Role) =>
+const loadRole = async (role: ProcessRole) =>
   role === 'webhook' ? (await import('./webhook.ts')).runWebhook : (await import('./agent.ts')).runAgent;
 
-export async function runProcess(roles: Role[], flags: RunFlags): Promise<void> {
+export async function runProcess(roles: ProcessRole[], flags: RunFlags): Promise<void> {
   keepHeapSmall();
-  const { client, transport, namespace, inPod } = connectInPod(flags) ?? (await import('../connect.ts')).connect(flags);
+  const { client, transport, namespace, inPod } = connect(flags);
   // Before anything can be ready, so that each role has added its own check by then.
   const runners = await Promise.all(roles.map(loadRole));
   const log = createLog(flags.logLevel);

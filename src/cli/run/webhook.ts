@@ -6,24 +6,14 @@ import { SuppliedCertificates } from '../../certs/supplied.ts';
 import { keepCertificate } from '../../certs/upkeep.ts';
 import { pause } from '../../runtime/clock.ts';
 import { aborted } from '../../runtime/shutdown.ts';
-import { listen, type Process } from './process.ts';
+import { listen, type Process } from './role.ts';
 
 /** A Service goes on sending to a pod for a moment after the pod is told to stop. */
 const POD_SHUTDOWN_DELAY_SECONDS = 5;
 const LAST_REQUESTS_MS = 3000;
 
-export async function runWebhook({
-  flags,
-  namespace,
-  inPod,
-  client,
-  cache,
-  log,
-  metrics,
-  checks,
-  terminating,
-  stopped,
-}: Process): Promise<void> {
+export async function runWebhook(shared: Process): Promise<void> {
+  const { flags, namespace, inPod, client, cache, log, metrics, checks, terminating, stopped } = shared;
   let hasCertificate = false;
   checks.push(() => (hasCertificate ? undefined : 'no serving certificate yet'));
   const server = admissionServer(

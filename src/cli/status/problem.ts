@@ -2,7 +2,7 @@
 import { isReady, readyCondition } from '../../api/conditions.ts';
 import type { Resource } from '../../api/kinds.ts';
 import { keyOf } from '../../api/names.ts';
-import type { Inventory } from '../../validation/inventory.ts';
+import type { Inventory } from '../../store/inventory.ts';
 
 export interface Problem {
   /** Such as `DNSZone kube-system/lab`, or `agent`. */

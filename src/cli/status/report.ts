@@ -1,9 +1,9 @@
 // What `status` knows. This is also its JSON.
-import { storedFile } from '../../agent/zone-files.ts';
+import { storedFile } from '../../agent/zone/storage.ts';
 import type { DNSConnector, ReplicaStatus } from '../../api/connector.ts';
 import type { Resource } from '../../api/kinds.ts';
 import type { DNSZone } from '../../api/zone.ts';
-import { count } from '../../validation/finding.ts';
+import { count } from '../../text/wording.ts';
 import type { Installation } from '../cluster/installation.ts';
 import { PARTIAL, type Snapshot } from '../cluster/snapshot.ts';
 import { judgeAgent, judgeWebhook, type AgentReport, type WebhookReport } from './operator.ts';
@@ -32,7 +32,7 @@ export interface ZoneReport {
   derivedRecords?: number;
 }
 
-export interface Report {
+export interface StatusReport {
   healthy: boolean;
   namespace: string;
   agent: AgentReport;
@@ -105,7 +105,7 @@ function notesOf({ partial, inventory, namespace }: Snapshot, installation: Inst
   ].filter((note) => note !== false);
 }
 
-export function reportOf(snapshot: Snapshot, installation: Installation, leading: boolean): Report {
+export function reportOf(snapshot: Snapshot, installation: Installation, leading: boolean): StatusReport {
   const { namespace, inventory, records } = snapshot;
   const [agent, agentProblem] = judgeAgent(installation, namespace, leading);
   const [webhook, webhookProblem] = judgeWebhook(installation);

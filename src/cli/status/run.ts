@@ -3,14 +3,14 @@ import { isRenewed, looksFresh, readInstallation } from '../cluster/installation
 import { withSession, type Session } from '../cluster/session.ts';
 import { readSnapshot } from '../cluster/snapshot.ts';
 import { printable } from '../cluster/terminal.ts';
-import { reportOf, type Report } from './report.ts';
+import { reportOf, type StatusReport } from './report.ts';
 import { formatReport } from './text.ts';
 
 export interface StatusOptions extends ClusterFlags {
   output: 'text' | 'json';
 }
 
-async function readReport(session: Session): Promise<Report> {
+async function readReport(session: Session): Promise<StatusReport> {
   const snapshot = await readSnapshot(session);
   const installation = await readInstallation(session);
   const lease = installation.leases?.[0];

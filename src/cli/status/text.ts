@@ -1,7 +1,7 @@
 import type { ReplicaStatus } from '../../api/connector.ts';
-import { count } from '../../validation/finding.ts';
+import { count } from '../../text/wording.ts';
 import { asLines, oneLine } from '../cluster/terminal.ts';
-import type { Report } from './report.ts';
+import type { StatusReport } from './report.ts';
 
 type Cell = string | number | undefined;
 
@@ -26,7 +26,7 @@ function serialsOf({ state, behind = [] }: ReplicaStatus): string | undefined {
   return `behind: ${behind.map(({ domain, serialNumber }) => `${domain} ${serialNumber ?? 'none'}`).join(', ')}`;
 }
 
-function summaryOf({ agent, webhook, dnsRecords }: Report): string[] {
+function summaryOf({ agent, webhook, dnsRecords }: StatusReport): string[] {
   const aside = (text: string | undefined) => (text ? ` (${text})` : '');
   const lease = agent.leader && `${agent.namespace}/${agent.leader}, Lease renewed ${agent.renewed ?? 'never'}`;
   return [
@@ -36,7 +36,7 @@ function summaryOf({ agent, webhook, dnsRecords }: Report): string[] {
   ];
 }
 
-export function formatReport(report: Report): string {
+export function formatReport(report: StatusReport): string {
   const { connectors, zones, problems, notes } = report;
   const sections = [
     summaryOf(report),

@@ -1,6 +1,6 @@
 // Splits a Corefile as CoreDNS's lexer (coredns/caddy) does, oddities included.
 
-export interface Token {
+export interface Word {
   text: string;
   quoted: boolean;
   file: string;
@@ -18,7 +18,7 @@ export interface Comment {
 }
 
 export class CorefileError extends Error {
-  constructor(at: Pick<Token, 'file' | 'line'>, problem: string) {
+  constructor(at: Pick<Word, 'file' | 'line'>, problem: string) {
     super(`${at.file ? `${at.file}, ` : ''}line ${at.line}: ${problem}`);
   }
 }
@@ -43,8 +43,8 @@ function closingQuote(text: string, opening: number): number | undefined {
   return undefined;
 }
 
-export function lex(text: string, file = ''): { tokens: Token[]; comments: Comment[] } {
-  const tokens: Token[] = [];
+export function lex(text: string, file = ''): { tokens: Word[]; comments: Comment[] } {
+  const tokens: Word[] = [];
   const comments: Comment[] = [];
   let line = 1;
   let end = text.startsWith('\uFEFF') ? 1 : 0;
@@ -74,7 +74,7 @@ export function lex(text: string, file = ''): { tokens: Token[]; comments: Comme
   return { tokens, comments };
 }
 
-export const startsLine = (token: Token, previous: Token | undefined): boolean =>
+export const startsLine = (token: Word, previous: Word | undefined): boolean =>
   previous?.file !== token.file || previous.lastLine < token.line;
 
 /** Writes the text of a token so that it is read back as that one token. */

@@ -1,7 +1,7 @@
 // Groups tokens into server blocks as CoreDNS's parser (coredns/caddy) does.
 import { fail, ok, quote, type Parsed } from '../../dns/parsed.ts';
 import type { Environment } from '../launch.ts';
-import { CorefileError, startsLine, type Token } from './lexer.ts';
+import { CorefileError, startsLine, type Word } from './lexer.ts';
 import { expand } from './placeholders.ts';
 
 // A ConfigMap holds 1 MiB, so no single file reaches this. Imports that repeat or loop do.
@@ -15,14 +15,14 @@ export const MAX_BLOCKS = 20_000;
 export interface Directive {
   name: string;
   /** The tokens after the name, braces included, with placeholders as they were typed. */
-  tokens: Token[];
+  tokens: Word[];
 }
 
 export interface Block {
   keys: string[];
   directives: Directive[];
-  first: Token;
-  last: Token;
+  first: Word;
+  last: Word;
   /** Why text that follows would become part of it. Only the last block can be open. */
   open?: 'no braces' | 'not closed';
 }
@@ -30,19 +30,19 @@ export interface Block {
 export interface Importer {
   environment: Environment;
   /** The tokens of the files that an import names. */
-  load(pattern: string, at: Token, topLevel: boolean): Token[];
+  load(pattern: string, at: Word, topLevel: boolean): Word[];
 }
 
 class Parser {
   /** The tokens to come, last first, so that an import costs only its own length. */
-  private readonly ahead: Token[];
-  private previous: Token | undefined;
-  private readonly snippets = new Map<string, Token[]>();
+  private readonly ahead: Word[];
+  private previous: Word | undefined;
+  private readonly snippets = new Map<string, Word[]>();
   private imports = 0;
   private size: number;
 
   constructor(
-    tokens: Token[],
+    tokens: Word[],
     private readonly importer: Importer | undefined,
   ) {
     this.ahead = tokens.toReversed();
@@ -62,7 +62,7 @@ class Parser {
     return blocks;
   }
 
-  private peek(): Token | undefined {
+  private peek(): Word | undefined {
     return this.ahead.at(-1);
   }
 
@@ -70,14 +70,14 @@ class Parser {
     this.previous = this.ahead.pop();
   }
 
-  private expand({ text }: Token): string {
+  private expand({ text }: Word): string {
     return this.importer ? expand(text, this.importer.environment) : text;
   }
 
-  private keys(): { keys: string[]; first?: Token } {
+  private keys(): { keys: string[]; first?: Word } {
     const keys: string[] = [];
-    let first: Token | undefined;
-    let comma: Token | undefined;
+    let first: Word | undefined;
+    let comma: Word | undefined;
     for (let token = this.peek(); token; token = this.peek()) {
       const text = this.expand(token);
       if (text === 'import' && startsLine(token, this.previous)) {
@@ -98,7 +98,7 @@ class Parser {
     return { keys, first };
   }
 
-  private body(keys: string[], first: Token): Block {
+  private body(keys: string[], first: Word): Block {
     const braced = this.peek()?.text === '{';
     if (braced) this.take();
     const directives: Directive[] = [];
@@ -113,9 +113,9 @@ class Parser {
     return { keys, directives, first, last: this.previous ?? first, open: braced ? 'not closed' : 'no braces' };
   }
 
-  private directive(name: Token): Directive {
+  private directive(name: Word): Directive {
     this.take();
-    const tokens: Token[] = [];
+    const tokens: Word[] = [];
     let depth = 0;
     for (let token = this.peek(); token; token = this.peek()) {
       const newLine = startsLine(token, this.previous);
@@ -134,11 +134,11 @@ class Parser {
     return { name: this.expand(name), tokens };
   }
 
-  private snippet(name: string, first: Token): void {
+  private snippet(name: string, first: Word): void {
     if (this.snippets.has(name)) throw new CorefileError(first, `the snippet ${quote(name)} is defined twice`);
     if (this.peek()?.text !== '{') throw new CorefileError(first, `the snippet ${quote(name)} has no "{"`);
     this.take();
-    const tokens: Token[] = [];
+    const tokens: Word[] = [];
     let depth = 1;
     for (let token = this.peek(); token; token = this.peek()) {
       this.take();
@@ -152,8 +152,8 @@ class Parser {
     throw new CorefileError(first, `the "{" of the snippet ${quote(name)} is never closed`);
   }
 
-  private import(keyword: Token, topLevel: boolean): void {
-    const follows = (a: Token, b: Token | undefined) => b?.file === a.file && b.line === a.lastLine;
+  private import(keyword: Word, topLevel: boolean): void {
+    const follows = (a: Word, b: Word | undefined) => b?.file === a.file && b.line === a.lastLine;
     this.ahead.pop();
     const argument = this.ahead.pop();
     const pattern = argument ? this.expand(argument) : '';
@@ -173,7 +173,7 @@ class Parser {
 }
 
 /** With no importer, imports and placeholders are left alone, and the blocks are those of this one text. */
-export const parseBlocks = (tokens: Token[], importer?: Importer): Block[] => new Parser(tokens, importer).blocks();
+export const parseBlocks = (tokens: Word[], importer?: Importer): Block[] => new Parser(tokens, importer).blocks();
 
 /** CoreDNS takes both kinds of open block, but would take any block that we add for a part of it. */
 export function requireClosed(blocks: readonly Block[]): void {

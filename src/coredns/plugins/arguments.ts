@@ -1,7 +1,7 @@
 // The arguments of the plugins that people put in a zone's block. A wrong one keeps CoreDNS from starting.
 import { quote } from '../../dns/parsed.ts';
 import { anyCase, checkOptions, checkWords, duration, integer, isAddress, network, oneOf, pattern } from './syntax.ts';
-import { queryType, rcode, simple, splitHostPort, zone, type Check, type Usage, type Value } from './syntax.ts';
+import { queryType, rcode, simple, splitHostPort, zone, type Check, type Synopsis, type Value } from './syntax.ts';
 
 const logClass = oneOf('success', 'denial', 'error', 'all');
 
@@ -65,7 +65,7 @@ const upstream: Value = {
   },
 };
 const failure: Value = { ...rcode, test: (word) => rcode.test(word) && word.toUpperCase() !== 'NOERROR' };
-const FORWARD_OPTIONS: Record<string, Usage> = {
+const FORWARD_OPTIONS: Record<string, Synopsis> = {
   except: { required: [zone], rest: zone },
   force_tcp: {},
   prefer_udp: {},

@@ -1,6 +1,6 @@
 // One entry of a connector's plugin list, read into words so that nothing of it is ever pasted.
 import { fail, ok, quote, type Parsed } from '../../dns/parsed.ts';
-import { lex, startsLine, writeWord, type Token } from '../corefile/lexer.ts';
+import { lex, startsLine, writeWord, type Word } from '../corefile/lexer.ts';
 import { attempt } from '../corefile/parser.ts';
 import { hasPlaceholder } from '../corefile/placeholders.ts';
 
@@ -25,7 +25,7 @@ const OPTION_WORDS = new Map(
   }).map(([plugin, words]) => [plugin, words.split(' ')]),
 );
 
-function wordProblem({ text, quoted }: Token): string | undefined {
+function wordProblem({ text, quoted }: Word): string | undefined {
   if (hasPlaceholder(text)) return `${quote(text)} holds an environment placeholder. Write the value itself`;
   if (/[\p{Cc}\p{Cs}]/u.test(text.replaceAll('\t', '')))
     return `${quote(text)} holds a line break or a control character`;
@@ -50,7 +50,7 @@ function splitOptions({ words, body }: Statement): Statement {
   return { words, body: rows };
 }
 
-function group(tokens: readonly Token[]): Parsed<Statement[]> {
+function group(tokens: readonly Word[]): Parsed<Statement[]> {
   const top: Statement[] = [];
   const open = [top];
   for (const [index, token] of tokens.entries()) {

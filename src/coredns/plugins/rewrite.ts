@@ -1,8 +1,8 @@
 import { quote } from '../../dns/parsed.ts';
 import { anyCase, anything, checkWords, groupCount, integer, oneOf, pattern, queryType, rcode } from './syntax.ts';
-import type { Check, Report, Value } from './syntax.ts';
+import type { Check, LineReport, Value } from './syntax.ts';
 
-type Rule = (words: string[], report: Report) => void;
+type Rule = (words: string[], report: LineReport) => void;
 
 const match = anyCase(oneOf('exact', 'prefix', 'suffix', 'substring', 'regex'));
 const queryClass = anyCase(oneOf('IN', 'CH', 'HS', 'CS', 'NONE', 'ANY'));
@@ -16,7 +16,7 @@ const ttl: Value = {
   },
 };
 
-function checkReplacement(from: string, to: string, report: Report): void {
+function checkReplacement(from: string, to: string, report: LineReport): void {
   const groups = groupCount(from);
   const used = new Set(to.match(/\{(?:100|[1-9]?\d)\}/g)).size;
   if (groups === undefined) report.problem(`${quote(from)} is not ${pattern.expected}`);
@@ -24,13 +24,13 @@ function checkReplacement(from: string, to: string, report: Report): void {
 }
 
 /** `RULE [MATCH] NAME VALUE...` */
-function checkMatch(words: string[], values: Value[], report: Report): void {
+function checkMatch(words: string[], values: Value[], report: LineReport): void {
   const explicit = words.length > values.length + 2;
   const name = explicit && words[1]?.toLowerCase() === 'regex' ? pattern : anything;
   checkWords(words, { required: [...(explicit ? [match] : []), name, ...values] }, report);
 }
 
-function checkAnswers(words: string[], report: Report): void {
+function checkAnswers(words: string[], report: LineReport): void {
   if (words[0] !== 'answer') {
     report.problem(`${quote(words[0] ?? '')} is too many. Only "answer" rules may follow`);
     return;

@@ -5,14 +5,14 @@ import { quote } from '../../dns/parsed.ts';
 import { parseKey } from '../corefile/keys.ts';
 import type { Statement } from './line.ts';
 
-export interface Report {
+export interface LineReport {
   problem(message: string): void;
   warning(message: string): void;
   /** Something that current CoreDNS has, and 1.8.4 has not. */
   newer(what: string): void;
 }
 
-export type Check = (statement: Statement, report: Report) => void;
+export type Check = (statement: Statement, report: LineReport) => void;
 
 /** A kind of argument. */
 export interface Value {
@@ -101,7 +101,7 @@ export const queryType = value('a query type in capitals, such as A or AAAA', (w
 export const rcode = anyCase(oneOf('NOERROR', 'FORMERR', 'SERVFAIL', 'NXDOMAIN', 'NOTIMP', 'REFUSED', 'NOTAUTH'));
 
 /** The arguments of a directive or of an option. */
-export interface Usage {
+export interface Synopsis {
   required?: Value[];
   optional?: Value[];
   /** Any number more, of this kind. */
@@ -110,7 +110,7 @@ export interface Usage {
   newerFrom?: number;
 }
 
-export function checkWords([name = '', ...words]: readonly string[], usage: Usage, report: Report): void {
+export function checkWords([name = '', ...words]: readonly string[], usage: Synopsis, report: LineReport): void {
   const { required = [], optional = [], rest, newerFrom = Infinity } = usage;
   const kinds = [...required, ...optional];
   const missing = required[words.length];
@@ -128,8 +128,8 @@ export function checkWords([name = '', ...words]: readonly string[], usage: Usag
 
 export function checkOptions(
   { words: [plugin = ''], body }: Statement,
-  options: Record<string, Usage>,
-  report: Report,
+  options: Record<string, Synopsis>,
+  report: LineReport,
 ) {
   const usages = new Map(Object.entries(options));
   for (const { words, body: nested } of body) {
@@ -144,7 +144,7 @@ export function checkOptions(
 
 /** The check of a plugin whose arguments and options need no more than their kinds. */
 export const simple =
-  (usage: Usage, options: Record<string, Usage> = {}): Check =>
+  (usage: Synopsis, options: Record<string, Synopsis> = {}): Check =>
   (statement, report) => {
     checkWords(statement.words, usage, report);
     checkOptions(statement, options, report);

@@ -1,4 +1,4 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { didYouMean, nearest } from '../../text/wording.ts';
 import { fail, ok, quote, type Parsed } from '../parsed.ts';
 import { A, AAAA } from './addresses.ts';
 import { CAA } from './caa.ts';
@@ -45,8 +45,7 @@ export function parseType(typed: string): Parsed<RecordType> {
   if (name === 'SOA')
     return fail('the SOA record comes from the DNSZone. Set primaryNS, respPersonEmail and the timers there');
   if (['SPF', 'DKIM', 'DMARC'].includes(name)) return fail(`${name} is published as text. Write "TXT"`);
-  const near = closest(name, RECORD_TYPES);
-  const isSlip = code === undefined && name.length > 2 && distance(name, near) <= (name.length > 4 ? 2 : 1);
-  const fix = isSlip ? `Did you mean "${near}"?` : `Use one of ${RECORD_TYPES.join(', ')}`;
+  const near = code === undefined && name.length > 2 ? nearest(name, RECORD_TYPES, name.length > 4 ? 2 : 1) : undefined;
+  const fix = didYouMean(near) ?? `Use one of ${RECORD_TYPES.join(', ')}`;
   return fail(`${quote(text)} is not a supported record type. ${fix}`);
 }

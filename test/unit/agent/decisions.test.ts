@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Drift } from '../../../src/agent/drift.ts';
-import { startingForMs } from '../../../src/agent/pods.ts';
-import { afterFailure, afterSuccess, chooseBlocks } from '../../../src/agent/revisions.ts';
-import { planRollout } from '../../../src/agent/rollout-plan.ts';
-import { mergePatch } from '../../../src/agent/status.ts';
-import { judgeTrial } from '../../../src/agent/trial.ts';
+import { Drift } from '../../../src/agent/connector/drift.ts';
+import { startingForMs } from '../../../src/agent/proof/pods.ts';
+import { afterFailure, afterSuccess, chooseBlocks } from '../../../src/agent/connector/revisions.ts';
+import { planRollout } from '../../../src/agent/connector/rollout-plan.ts';
+import { mergePatch } from '../../../src/agent/status/writer.ts';
+import { judgeTrial } from '../../../src/agent/connector/trial.ts';
 
 describe('chooseBlocks', () => {
   const config = {
@@ -93,7 +93,14 @@ describe('judgeTrial', () => {
     ['a pod crashes while another runs it', [pod('new')], { crashes }, {}, 'live'],
   ])('%s', (_name, replicas, evidence, trial, state) => {
     const verdict = judgeTrial(
-      { choice: { revision: 'new' }, since: 0, crashing: new Set(), clean: true, elders: new Set(['elder']), ...trial },
+      {
+        choice: { revision: 'new' },
+        since: 0,
+        crashing: new Set(),
+        clean: true,
+        earlierPods: new Set(['elder']),
+        ...trial,
+      },
       { replicas, crashes: [], hasReload: true, timeoutSeconds: 120, now: 1000, ...evidence },
     );
     expect(verdict.state).toBe(state);
@@ -108,9 +115,9 @@ describe('Drift', () => {
     return Array.from({ length: 6 }, (_, round) => {
       drift.inPlace('ours', now);
       now += afterMs;
-      const wait = drift.waitMs(undefined, fingerprint(round), now);
+      const wait = drift.observe(undefined, fingerprint(round), now);
       now += wait;
-      expect(drift.waitMs(undefined, fingerprint(round), now)).toBe(0);
+      expect(drift.observe(undefined, fingerprint(round), now)).toBe(0);
       return wait / 1000;
     });
   }
@@ -120,7 +127,7 @@ describe('Drift', () => {
   test('a tool that keeps reformatting our blocks has its way for a while', () => {
     const drift = new Drift();
     const tired = [0, 1, 2, 3, 400].map(
-      (second) => drift.isTiredOfTouchUps(second * 1000) || Boolean(drift.inPlace('ours', second * 1000, true)),
+      (second) => !drift.mayTouchUp(second * 1000) || Boolean(drift.inPlace('ours', second * 1000, true)),
     );
     expect(tired).toEqual([false, false, false, true, false]);
   });

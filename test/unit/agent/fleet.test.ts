@@ -1,8 +1,8 @@
 // The pods here are never ready, so the fleet asks them nothing.
 import { expect, onTestFinished, test } from 'vitest';
-import { Fleet } from '../../../src/agent/fleet.ts';
+import { Fleet } from '../../../src/agent/proof/fleet.ts';
 
-const goal = (revision) => ({ revision, port: 53, serials: new Map(), established: new Set() });
+const goal = (revision) => ({ revision, port: 53, proofs: new Map(), established: new Set() });
 const pod = (name, ageMs = 0) => ({
   metadata: {
     name,

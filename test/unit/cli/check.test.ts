@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 import { documentsOf } from '../../../src/cli/manifests/documents.ts';
-import { decode } from '../../../src/cli/manifests/files.ts';
 import { formatNotice } from '../../../src/cli/manifests/notice.ts';
 import { survey } from '../../../src/cli/manifests/survey.ts';
 import { productsOf } from '../../../src/cli/render/products.ts';
+import { decodeText } from '../../../src/cli/text.ts';
 import { checkout } from '../../support/checkout.ts';
 import { runOrThrow } from '../../support/program.ts';
 import { tool } from '../../support/tools.ts';
@@ -21,7 +21,7 @@ const API = `apiVersion: ${ZONE.apiVersion}\n`;
 const yaml = (...objects) => objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
 const surveyOf = (...texts) =>
   survey(
-    texts.map((text, index) => ({ file: 'abc'[index], text: decode(Buffer.from(text)) })),
+    texts.map((text, index) => ({ file: 'abc'[index], text: decodeText(Buffer.from(text)) })),
     'kube-system',
   );
 const check = (...texts) => surveyOf(...texts).notices.map(formatNotice);
@@ -37,7 +37,7 @@ describe('every spelling of the same manifests gives the same files', () => {
   test.each([
     ['CRLF and a BOM', `\uFEFF${LAB.replaceAll('\n', '\r\n')}`],
     ['UTF-16 LE', Buffer.from(`\uFEFF${LAB}`, 'utf16le')],
-    ['UTF-16 BE with no BOM', Buffer.from(LAB, 'utf16le').swap16()],
+    ['UTF-16 BE', Buffer.from(`\uFEFF${LAB}`, 'utf16le').swap16()],
     ['empty documents', `---\n# nothing\n---\n${LAB}...\n---\n`],
     ['a List', stringify(list, { indentSeq: false })],
     ['a List in JSON', JSON.stringify(list, undefined, '\t')],
@@ -122,7 +122,8 @@ test.each([
   ['apiVersion: "monkale.io/v1" is not known', yaml({ ...WWW, apiVersion: 'monkale.io/v1' })],
   ['apiVersion: is missing', yaml({ ...WWW, apiVersion: undefined })],
   ['no bare list', JSON.stringify([WWW])],
-  ['line 2 is not valid UTF-8', Buffer.from('a: 1\nb: café\n', 'latin1')],
+  ['line 1 is not text. Save the file as UTF-8', Buffer.from(LAB, 'utf16le')],
+  ['line 2 is not text', Buffer.from('a: 1\nb: café\n', 'latin1')],
   ['nests deeper than 200', '['.repeat(100_000)],
   [
     'aliases stand for more than',

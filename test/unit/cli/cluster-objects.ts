@@ -1,7 +1,7 @@
 // A cluster as status, export and restore read it.
-import { snapshotOf } from '../../../src/cli/cluster/snapshot.ts';
 import { ownLabels } from '../../../src/api/names.ts';
-import { planZone } from '../../../src/validation/zone-plan.ts';
+import { snapshotOf } from '../../../src/cli/cluster/snapshot.ts';
+import { planZone } from '../../../src/rules/plan.ts';
 import { configMap, HOME } from '../../scenarios/objects.ts';
 
 export const snapshot = (...objects) => snapshotOf(HOME, objects.flat());

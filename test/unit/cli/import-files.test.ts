@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { convert } from '../../../src/cli/import/convert.ts';
-import { decodeZoneFile } from '../../../src/cli/import/encoding.ts';
+import { decodeZoneFile } from '../../../src/cli/import/octets.ts';
 import { includerFor, readSource } from '../../../src/cli/import/files.ts';
 import { toYaml } from '../../../src/cli/import/manifests.ts';
 import { ok } from '../../../src/dns/parsed.ts';
@@ -58,12 +58,18 @@ describe('encodings', () => {
     ['CR line ends', Buffer.from(text.replaceAll('\n', '\r')), text],
     ['UTF-16LE', utf16(`\ufeff${text}`), text],
     ['UTF-16BE', utf16(`\ufeff${text}`).swap16(), text],
-    ['UTF-16 with no BOM', utf16(text), text],
     ['Latin-1', Buffer.from(text, 'latin1'), text.replace('é', '\\233')],
   ])('%s', (_, bytes, expected) => expect(decodeZoneFile(bytes)).toEqual(ok(expected)));
 
   test('binary data is refused', () =>
-    expect(decodeZoneFile(Buffer.of(0, 0, 0, 2)).problems[0]).toMatch(/^it is not text/));
+    expect(decodeZoneFile(Buffer.of(0, 0, 0, 2)).problems[0]).toMatch(/^line 1 is not text.*named-compilezone/));
+
+  test.each([
+    ['UTF-16 with no BOM', utf16(text), 1],
+    ['Latin-1 in an owner name', Buffer.from('a TXT x\ncafé TXT x\n', 'latin1'), 2],
+  ])('%s gets the advice to save it as UTF-8', (_, bytes, line) =>
+    expect(decodeZoneFile(bytes).problems[0]).toContain(`line ${line} is not text. Save the file as UTF-8`),
+  );
 });
 
 test('the command prints manifests, lists losses, and shows them in its exit status', async () => {

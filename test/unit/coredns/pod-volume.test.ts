@@ -1,13 +1,9 @@
 import fc from 'fast-check';
 import jsonPatch from 'fast-json-patch';
 import { expect, test } from 'vitest';
-import {
-  hasVolume,
-  inject,
-  mountCollision,
-  mountDirProblem,
-  oldOperatorVolumes,
-} from '../../../src/coredns/pod-volume.ts';
+import { mountDirProblem } from '../../../src/coredns/mount-dir.ts';
+import { oldOperatorVolumes } from '../../../src/coredns/old-volumes.ts';
+import { hasVolume, inject, mountCollision } from '../../../src/coredns/pod-volume.ts';
 import { oldVolume, target, workload } from './fixtures.ts';
 
 const TARGET = target();

@@ -1,0 +1,67 @@
+// Makes sure that what follows can be undone, and undoes what was done to an earlier target.
+import { isDeepStrictEqual } from 'node:util';
+import type { Attachment, CorefileState, DNSConnector } from '../../api/connector.ts';
+import { FINALIZER } from '../../api/names.ts';
+import { findBlocks } from '../../coredns/blocks.ts';
+import { domainClash, readConfig } from '../../coredns/config.ts';
+import { resolveTarget } from '../../coredns/target.ts';
+import { othersFinalizers } from '../migration/finalizers.ts';
+import { attachmentOf, type Facts, type StepIo } from './facts.ts';
+import { othersAttachments, takeBlocksOut, takeRestOut } from './undo.ts';
+
+export class AttachStep {
+  constructor(
+    private readonly io: StepIo,
+    public state: Attachment | undefined,
+  ) {}
+
+  /** `moved` is told when the blocks have left their former place, before the new one goes on record. */
+  async run({ connector, target, config }: Facts, moved: (otherWorkload: boolean) => void): Promise<void> {
+    const { io, state: former } = this;
+    const finalizers = [...othersFinalizers(connector.metadata), FINALIZER];
+    if (!isDeepStrictEqual(finalizers.toSorted(), connector.metadata.finalizers?.toSorted()))
+      await io.client.patch(connector, { metadata: { finalizers } }, { unchanged: true });
+    const attachment = attachmentOf(target, config);
+    if (isDeepStrictEqual(former, attachment)) return;
+    if (former) {
+      const otherWorkload = former.kind !== attachment.kind || former.workload !== attachment.workload;
+      const kept = [attachment, ...othersAttachments(io.inventory, connector)];
+      const blocks = await takeBlocksOut(io, connector, former, kept);
+      // The same pods are nudged when the blocks are in their new place, and not in between.
+      if (blocks === 'removed' && otherWorkload) io.nudge('corefile');
+      await takeRestOut(io, connector.metadata.namespace, former, kept, blocks === 'unreadable');
+      moved(otherWorkload);
+    }
+    this.state = attachment;
+    try {
+      await io.persist();
+    } catch (error) {
+      // Nothing may be written to a target that is not on record.
+      this.state = former;
+      throw error;
+    }
+  }
+
+  /**
+   * For a connector that cannot work. Blocks that are known to load stay, so that a typo takes no zone away. Others
+   * could stop a pod from starting. Says whether they were taken out.
+   */
+  async suspend(connector: DNSConnector, corefile: CorefileState | undefined): Promise<boolean> {
+    const { io, state: attachment } = this;
+    if (!attachment) return false;
+    const { namespace } = connector.metadata;
+    const configMaps = (name: string) => io.inventory.configMap(namespace, name);
+    const target = resolveTarget(
+      { ...attachment, placement: 'Auto', mountDir: '/', slots: 0 },
+      io.inventory.workloads(namespace),
+    );
+    const config = target.ok ? readConfig(target.value, configMaps) : target;
+    const found = findBlocks(configMaps(attachment.blocksConfigMap)?.data?.[attachment.blocksKey] ?? '');
+    if (!config.ok || !found.ok || found.value.revision === undefined) return false;
+    const { revision, zones } = found.value;
+    if (revision === corefile?.live?.revision && !zones.some(({ domain }) => domainClash(domain, config.value)))
+      return false;
+    await takeBlocksOut(io, connector, attachment, othersAttachments(io.inventory, connector));
+    return true;
+  }
+}

@@ -1,0 +1,39 @@
+// A copy of the user's Corefile, for people. We restore by removing our blocks, so nothing of ours depends on it.
+import { backupName, ownLabels } from '../../api/names.ts';
+import { withoutBlocks } from '../../coredns/blocks.ts';
+import type { ConfigMap } from '../../coredns/objects.ts';
+import type { Target } from '../../coredns/target.ts';
+import { difference } from '../config-maps.ts';
+import { backupAdoption, isBackup } from '../migration/config-maps.ts';
+import { inheritedFiles } from '../migration/volumes.ts';
+import type { Io } from '../work.ts';
+import { isImported } from './blocks.ts';
+import type { Facts } from './facts.ts';
+
+const usersTexts = new WeakMap<ConfigMap, string | undefined>();
+
+function usersText(corefile: ConfigMap, { key, workload }: Target): string | undefined {
+  if (!usersTexts.has(corefile)) {
+    const text = withoutBlocks(corefile.data?.[key] ?? '', inheritedFiles(workload));
+    usersTexts.set(corefile, text.ok ? text.value : undefined);
+  }
+  return usersTexts.get(corefile);
+}
+
+/** `works`: CoreDNS has loaded the user's text as it is now. Until then the backup keeps what worked before. */
+export async function keepBackup({ inventory, configMaps }: Io, facts: Facts, works: boolean): Promise<void> {
+  const { namespace, target } = facts;
+  const name = backupName(target.configMap);
+  const corefile = inventory.configMap(namespace, target.configMap);
+  const backup = inventory.configMap(namespace, name);
+  const text = corefile && usersText(corefile, target);
+  if (text === undefined) return;
+  const data = { [target.key]: text };
+  if (!backup) {
+    if (!isImported(facts))
+      await configMaps.create({ kind: 'ConfigMap', metadata: { namespace, name, labels: ownLabels('backup') }, data });
+    return;
+  }
+  const patch = { metadata: backupAdoption(backup), data: difference(backup.data, data, true) };
+  if (patch.metadata ?? (works && isBackup(backup) && patch.data)) await configMaps.patch(backup, patch);
+}

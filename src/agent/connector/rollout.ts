@@ -1,0 +1,102 @@
+// Has pods replaced that missed injection, as `kubectl rollout restart` does, and only once.
+import { timeoutOf, type RestartState } from '../../api/connector.ts';
+import { digest } from '../../coredns/digest.ts';
+import type { Pod } from '../../coredns/objects.ts';
+import { hasVolume, inject } from '../../coredns/pod-volume.ts';
+import { ApiError } from '../../kube/transport.ts';
+import { messageOf } from '../../runtime/log.ts';
+import { templateCleanup } from '../migration/volumes.ts';
+import type { Facts, StepIo, StepResult } from './facts.ts';
+import { isRolling, planRollout } from './rollout-plan.ts';
+import { giveStrategyBack, restartPatch } from './strategy.ts';
+
+const WEBHOOK_RETRY_MS = 1000;
+const CONTESTED_RECHECK_MS = 60_000;
+
+export interface CorefileStanding {
+  /** Nothing is known to be wrong with what a new pod would load. */
+  sound: boolean;
+  untriedPlugins: boolean;
+  /** Someone keeps removing our blocks. */
+  contested: boolean;
+}
+
+/** With no `reload` in the Corefile that a pod runs, only a new pod takes up another. */
+function cannotReload({ fleet, config }: Facts): Pod[] {
+  if (config.hasReload || fleet.goal?.revision === undefined) return [];
+  return fleet.ready
+    .filter(({ contact, revision }) => contact === 'reached' && revision === undefined)
+    .map(({ pod }) => pod);
+}
+
+const updating = (message: string): StepResult => ({ condition: { reason: 'Updating', message } });
+
+export class RolloutStep {
+  constructor(
+    private readonly io: StepIo,
+    public state: RestartState | undefined,
+  ) {}
+
+  async run(facts: Facts, corefile: CorefileStanding): Promise<StepResult> {
+    const { io } = this;
+    const { connector, target, pods, config, fleet } = facts;
+    const { workload } = target;
+    const bare = pods.filter((pod) => !hasVolume(pod, target));
+    const outdated = bare.length > 0 ? bare : cannotReload(facts);
+    const goal = digest([workload.metadata.uid, target.mountDir, target.slotNames]);
+    const restart = this.state?.goal === goal ? this.state : undefined;
+    const lack = bare.length > 0 ? 'the zone volume' : 'a Corefile with reload';
+    const plan = planRollout({ workload, pods, outdated, lack, restart });
+
+    if (plan.step === 'none' || plan.step === 'stop') await giveStrategyBack(io.client, workload, 'after the rollout');
+    if (plan.step === 'none') {
+      // Where each revert costs the pods their `reload`, forgetting the restart would make one for each repair.
+      if (!config.hasReload && corefile.contested) return { requeueAfterMs: CONTESTED_RECHECK_MS };
+      if (!isRolling(workload) && fleet.ready.every(({ contact }) => contact)) this.state = undefined;
+      return {};
+    }
+    if (plan.step !== 'restart')
+      return { condition: { reason: plan.step === 'stop' ? 'UpdateError' : 'Updating', message: plan.message } };
+
+    const objection = await this.objection(facts, corefile);
+    if (objection) return objection;
+    const at = new Date().toISOString();
+    await io.client.patch(workload, restartPatch(workload, at, plan.borrow), { strategic: true, unchanged: true });
+    const message = `Restarting ${workload.kind} ${workload.metadata.name} once, to give its pods ${lack}.`;
+    io.events.normal(connector, 'Restarting', message);
+    this.state = { at, goal };
+    await io.persist();
+    return updating(message);
+  }
+
+  /** A restart is spent only when the new pods will start and will have the volume. */
+  private async objection(
+    { connector, target, config }: Facts,
+    { sound, untriedPlugins }: CorefileStanding,
+  ): Promise<StepResult | undefined> {
+    if ((untriedPlugins && config.hasReload) || !sound)
+      return updating('Pods lack the zone volume. They are restarted when the Corefile is known to load.');
+    const { workload } = target;
+    const warning = templateCleanup(workload).spec
+      ? undefined
+      : inject(workload.spec.template, target, { slotFiles: new Set() }).warning;
+    if (warning) return { condition: { reason: 'Error', message: warning } };
+    try {
+      // Only a change of spec reaches the webhook.
+      const other = timeoutOf(connector) === 1 ? 2 : 1;
+      await this.io.client.patch(connector, { spec: { waitForUpdateTimeout: other } }, { dryRun: true });
+      return undefined;
+    } catch (error) {
+      if (
+        error instanceof ApiError &&
+        error.status < 500 &&
+        error.status !== 429 &&
+        !error.message.includes('cannot read namespace')
+      )
+        return undefined;
+      this.io.log.warn({ error: messageOf(error) }, 'the webhook does not answer');
+      const result = updating('Pods lack the zone volume. They are restarted when the Zonewarden webhook answers.');
+      return { ...result, requeueAfterMs: WEBHOOK_RETRY_MS };
+    }
+  }
+}

@@ -1,0 +1,41 @@
+// What a zone's status says. Pure.
+import { isReady, type State } from '../../api/conditions.ts';
+import type { DNSZone } from '../../api/zone.ts';
+import type { PublishedZone } from '../zone/reconcile.ts';
+import type { Delivery } from './delivery.ts';
+
+const ACTIVE: State = { reason: 'Active', message: 'Every ready CoreDNS replica serves the current serial' };
+
+const onItsWay = (zone: DNSZone): State => ({
+  reason: 'Pending',
+  message: `Not every ready CoreDNS replica is known to serve it yet. The status of DNSConnector ${zone.spec.connectorName ?? ''} has more.`,
+});
+
+/** `passing`: it normally ends within a second. `awaitsCorefile`: the serial is served, and the block is not yet. */
+export function zoneState(
+  zone: DNSZone,
+  { problem, file }: PublishedZone,
+  delivery: Delivery,
+): State & { passing?: boolean; awaitsCorefile?: boolean } {
+  if (problem)
+    return {
+      reason: 'UpdateError',
+      message: problem.message + (file && !delivery.off ? ' (the last good version is served)' : ''),
+    };
+  if (delivery.off) return delivery.off;
+  const wasActive = isReady(zone);
+  const passing = { ...onItsWay(zone), passing: true };
+  // A replica that has not told yet, or a Corefile change for another zone, takes nothing back.
+  if (delivery.serial === undefined)
+    return wasActive && zone.status?.currentZoneSerial === String(file?.serial) ? ACTIVE : passing;
+  if (delivery.serial !== file?.serial) return passing;
+  return delivery.loaded || wasActive ? ACTIVE : { ...passing, awaitsCorefile: true };
+}
+
+export const zoneFields = (zone: DNSZone, { file, plan, problem, configMap }: PublishedZone) => ({
+  currentZoneSerial: file && String(file.serial),
+  recordCount: plan?.recordCount ?? zone.status?.recordCount,
+  validationPassed: !problem?.invalid,
+  zoneConfigmap: configMap,
+  checkpoint: file !== undefined,
+});

@@ -1,0 +1,183 @@
+// A DNSZone and its records become an artifact for its connector, and a zone file in the zone ConfigMap.
+import { isReady } from '../../api/conditions.ts';
+import type { DNSConnector } from '../../api/connector.ts';
+import { listFindings } from '../../api/finding.ts';
+import { keyOf, splitKey } from '../../api/names.ts';
+import { connectorKey, zoneConfigMapName, type DNSZone } from '../../api/zone.ts';
+import type { Name } from '../../dns/name.ts';
+import { hasStatus } from '../../kube/transport.ts';
+import { planZone, type GoodPlan } from '../../rules/plan.ts';
+import { messageOf } from '../../runtime/log.ts';
+import { artifactOf, type ZoneArtifact, type ZoneVersion } from '../../zone/artifact.ts';
+import type { CompiledZone } from '../../zone/compile.ts';
+import { isInherited } from '../migration/config-maps.ts';
+import { pauseOf } from '../migration/old-operator.ts';
+import { workOn, type Io, type QueueStates, type Work } from '../work.ts';
+import { RecordEdits } from './edits.ts';
+import { SerialFloors, versionOf } from './serial.ts';
+import { pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
+
+const SLOT_HEAD_START_MS = 500;
+
+/** What the agent has made of a zone. All of it can be rebuilt from the cluster. */
+export interface PublishedZone {
+  uid: string | undefined;
+  /** The generation that the last pass worked from. */
+  generation?: number;
+  /** The last good version. */
+  file?: ZoneVersion;
+  artifact?: ZoneArtifact;
+  configMap?: string;
+  /** The generation that was last written to that ConfigMap. */
+  storedGeneration?: number;
+  /** Why there is no newer one. */
+  problem?: { message: string; invalid: boolean };
+  /** Of the plan behind `file`. */
+  plan?: Pick<CompiledZone, 'outcomes' | 'recordCount'>;
+  /** Records not yet seen served, each with the first serial that holds it. */
+  unproven: Map<string, number>;
+  /** The skipped hosts of its sources that have had their Event. */
+  warned?: Set<string>;
+}
+
+export class ZoneReconciler {
+  readonly edits = new RecordEdits();
+  private readonly zones = new Map<string, PublishedZone>();
+  private readonly floors = new SerialFloors();
+
+  constructor(
+    private readonly io: Io,
+    private readonly queue: QueueStates['zone'],
+  ) {}
+
+  published(zone: DNSZone): Readonly<PublishedZone> | undefined {
+    const known = this.zones.get(keyOf(zone));
+    return known?.uid === zone.metadata.uid ? known : undefined;
+  }
+
+  /** The last good version, also before the zone's first pass. */
+  artifact(zone: DNSZone): ZoneArtifact | undefined {
+    return (this.published(zone) ?? this.restored(zone)).artifact;
+  }
+
+  /** Takes note of a serial that a pod or a slot has, and gives the passes that must write a higher one. */
+  outgrow(connector: DNSConnector, domain: Name, serial: number): Work[] {
+    if (!this.floors.raise(keyOf(connector), domain, serial)) return [];
+    const zones = this.io.inventory.zonesOf(connector).filter((zone) => this.artifact(zone)?.domain === domain);
+    return zones.map((zone) => workOn('zone', zone));
+  }
+
+  proved(zone: DNSZone, record: string): void {
+    this.zones.get(keyOf(zone))?.unproven.delete(record);
+  }
+
+  async *reconcile(key: string): AsyncGenerator<Work> {
+    const { inventory, cache, log } = this.io;
+    const [namespace, name] = splitKey(key);
+    const zone = inventory.zone(namespace, name);
+    if (!zone || zone.metadata.deletionTimestamp) {
+      this.zones.delete(key);
+      return;
+    }
+    if (!cache.workable(namespace) || pauseOf(inventory, namespace)) return;
+    const unread = cache.unreadSources(zone.spec.sources ?? []);
+    if (unread.length > 0) {
+      log.info({ zone: key, unread }, 'waiting for the first list of its sources');
+      return;
+    }
+
+    const state: PublishedZone = this.published(zone) ?? this.restored(zone);
+    this.zones.set(key, state);
+    const plan = planZone(zone, inventory);
+    const connector = connectorKey(zone);
+    try {
+      if (plan.ok) {
+        const changed = this.publish(zone, state, plan);
+        // Pods read the slot, so a lone change goes there first. Either copy keeps the serial from falling.
+        if (changed && connector && this.queue.backlog === 0)
+          yield { queue: 'connector', key: connector, awaitMs: SLOT_HEAD_START_MS };
+        await this.store(zone, state, changed);
+      } else {
+        await this.keepLastGood(zone, state, listFindings(plan.problems));
+      }
+    } catch (error) {
+      if (!hasStatus(error, 404, 409)) {
+        state.problem = { message: `Cannot write the zone ConfigMap: ${messageOf(error)}`, invalid: !plan.ok };
+        state.generation = zone.metadata.generation;
+      }
+      throw error;
+    } finally {
+      if (connector) yield { queue: 'connector', key: connector };
+      yield { queue: 'zone-status', key };
+    }
+  }
+
+  private restored(zone: DNSZone): PublishedZone {
+    const file = storedFile(this.io.inventory, zone);
+    const configMap = zone.status?.zoneConfigmap;
+    return { uid: zone.metadata.uid, file, artifact: file && artifactOf(file), configMap, unproven: new Map() };
+  }
+
+  /** Says whether the file has changed. */
+  private publish(zone: DNSZone, state: PublishedZone, plan: GoodPlan): boolean {
+    const { domain, outcomes, recordCount, blocks } = plan;
+    const last = state.file;
+    const stored = state.storedGeneration === zone.metadata.generation;
+    const file = versionOf(zone, plan, {
+      last,
+      inSlot: stored ? undefined : slotCopy(this.io.inventory, zone, domain),
+      floor: this.floors.of(connectorKey(zone), domain),
+      unixSeconds: Math.floor(Date.now() / 1000),
+    });
+    this.floors.raise(connectorKey(zone), domain, file.serial);
+    this.trackRecords(state, plan, file.serial);
+    this.warnOfSkippedHosts(state, plan);
+    Object.assign(state, { plan: { outcomes, recordCount }, file, artifact: artifactOf(file, blocks) });
+    return file !== last;
+  }
+
+  private async store(zone: DNSZone, state: PublishedZone, changed: boolean): Promise<void> {
+    const { generation } = zone.metadata;
+    const name = zoneConfigMapName(zone);
+    const edited = state.storedGeneration !== generation;
+    const wrote = state.file && (await writeZoneConfigMap(this.io, zone, name, state.file));
+    if (wrote && !changed && !edited) this.io.metrics.driftRepairs.inc({ object: 'zone' });
+    if (edited) await pruneZoneConfigMaps(this.io, zone, name);
+    Object.assign(state, { configMap: name, problem: undefined, generation, storedGeneration: generation });
+  }
+
+  /** Notes the serial that each new or changed line has to be seen with. */
+  private trackRecords(state: PublishedZone, { outcomes }: GoodPlan, serial: number): void {
+    const wasServed = (key: string, line: string): boolean => {
+      const before = state.plan?.outcomes.get(key);
+      if (state.plan) return before?.state === 'served' && before.line === line;
+      // The first plan of a term takes the word of the last leader.
+      const record = this.io.inventory.record(...splitKey(key));
+      return record !== undefined && isReady(record) && record.status?.generatedRecord === line;
+    };
+    for (const [key, outcome] of outcomes) {
+      if (outcome.state === 'served' && !wasServed(key, outcome.line)) state.unproven.set(key, serial);
+      this.edits.planned(key);
+    }
+    for (const key of state.unproven.keys()) if (!outcomes.has(key)) state.unproven.delete(key);
+  }
+
+  /** Those objects have no status of ours, so an Event is all that can tell their owners. */
+  private warnOfSkippedHosts(state: PublishedZone, { skippedHosts }: GoodPlan): void {
+    const warned = new Set<string>();
+    for (const { object, field, message } of skippedHosts) {
+      const id = `${object.metadata.uid ?? ''} ${message}`;
+      if (!state.warned?.has(id)) this.io.events.warning(object, 'HostSkipped', message, field);
+      warned.add(id);
+    }
+    state.warned = warned;
+  }
+
+  private async keepLastGood(zone: DNSZone, state: PublishedZone, message: string): Promise<void> {
+    state.problem = { message, invalid: true };
+    state.generation = zone.metadata.generation;
+    if (!state.file || !state.configMap) return;
+    const actual = this.io.inventory.configMap(zone.metadata.namespace, state.configMap);
+    if (!actual || !isInherited(actual)) await writeZoneConfigMap(this.io, zone, state.configMap, state.file);
+  }
+}

@@ -1,0 +1,142 @@
+// What one CoreDNS can hold: bytes in its slots, and zones in its memory.
+import { CONNECTOR_DEFAULTS, type DNSConnector } from '../api/connector.ts';
+import type { Findings } from '../api/finding.ts';
+import type { Inventory } from '../store/inventory.ts';
+import type { IndexedZone } from '../store/zone-index.ts';
+import { count } from '../text/wording.ts';
+import {
+  LEAST_MEMORY,
+  LIKELY_MEMORY,
+  MAX_BLOCK_BYTES,
+  maxConnectorBytes,
+  MEMORY_WARNING_SHARE,
+  type MemoryCost,
+} from '../zone/limits.ts';
+
+export interface Load {
+  zones: number;
+  records: number;
+  bytes: number;
+  /** What the zones' own settings add to their server blocks. */
+  blockBytes: number;
+}
+
+export interface Capacity {
+  slots: number;
+  /** What every server block takes, with the connector's directory and plugin lines. */
+  bytesPerBlock: number;
+  memory?: { bytes: number; workload: string };
+}
+
+// The fixed words of a server block, and of its `transfer`, rounded up.
+const BLOCK_BYTES = 120;
+const TRANSFER_BYTES = 36;
+const INDENT_BYTES = 12;
+const MEMORY_STEP = 32 * 2 ** 20;
+
+export function loadOf(zones: readonly IndexedZone[]): Load {
+  const load = { zones: zones.length, records: 0, bytes: 0, blockBytes: 0 };
+  for (const { content, settings } of zones) {
+    load.blockBytes += 2 * (content?.domain.length ?? 0);
+    for (const address of settings.transferTo) load.blockBytes += address.length + TRANSFER_BYTES;
+    load.records += content?.usage.records ?? 0;
+    load.bytes += content?.usage.bytes ?? 0;
+  }
+  return load;
+}
+
+/** A Kubernetes quantity such as 170Mi, 1G or 129e6. */
+export function parseQuantity(quantity: string | number | undefined): number | undefined {
+  const [, number, unit = '', binary] = /^([\d.]+(?:[eE][-+]?\d+)?)(?:([mkKMGTPE])(i)?)?$/.exec(String(quantity)) ?? [];
+  const power = unit === 'm' ? -1 : unit === '' ? 0 : 'KMGTPE'.indexOf(unit.toUpperCase()) + 1;
+  const bytes = Number(number) * (binary ? 1024 : 1000) ** power;
+  return bytes > 0 ? bytes : undefined;
+}
+
+export function capacityOf(connector: DNSConnector | undefined, { servers }: Inventory): Capacity {
+  if (!connector) return { slots: CONNECTOR_DEFAULTS.slots, bytesPerBlock: BLOCK_BYTES };
+  const { request, spec } = servers.settings(connector);
+  const lines = (spec.corednsZoneEnaledPlugins ?? []).flatMap((plugin = '') => plugin.split('\n'));
+  const bytesPerBlock = lines.reduce(
+    (sum, line) => sum + line.length + INDENT_BYTES,
+    BLOCK_BYTES + request.mountDir.length,
+  );
+  const room = { slots: request.slots, bytesPerBlock };
+  const target = servers.target(connector);
+  if (!target.ok) return room;
+  const { workload, container } = target.value;
+  const { resources } = workload.spec.template.spec.containers.find(({ name }) => name === container) ?? {};
+  const bytes = parseQuantity(resources?.limits?.memory);
+  if (bytes === undefined) return room;
+  return { ...room, memory: { bytes, workload: `${workload.kind} "${workload.metadata.name}"` } };
+}
+
+const memoryFor = (load: Load, cost: MemoryCost) =>
+  cost.base + load.zones * cost.zone + load.records * cost.record + load.bytes * cost.byte;
+const mebibytes = (bytes: number) => `${count(Math.round(bytes / 2 ** 20))} MiB`;
+
+interface Strain {
+  message: string;
+  /** The share of the limit that is used. */
+  share: number;
+}
+
+/** How near each limit of one CoreDNS the load comes. */
+function strains(load: Load, { slots, bytesPerBlock, memory }: Capacity): Strain[] {
+  const limit = maxConnectorBytes(slots);
+  return [
+    {
+      share: load.bytes / limit,
+      message: `the zones of the connector would pass its limit of ${count(limit)} bytes. Raise spec.slots of the DNSConnector, which is ${slots}`,
+    },
+    {
+      share: (load.blockBytes + load.zones * bytesPerBlock) / MAX_BLOCK_BYTES,
+      message: `the server blocks of ${count(load.zones)} zones would pass the limit of ${count(MAX_BLOCK_BYTES)} bytes in the Corefile. Merge zones, or shorten the connector's plugin lines`,
+    },
+    memory && load.zones > 0
+      ? {
+          share: memoryFor(load, LEAST_MEMORY) / memory.bytes,
+          message: `CoreDNS could not reload these zones within its limit of ${mebibytes(memory.bytes)}. ${moreMemory(load, memory.workload)}`,
+        }
+      : { share: 0, message: '' },
+  ];
+}
+
+function moreMemory(load: Load, workload: string): string {
+  const enough = Math.ceil(memoryFor(load, LIKELY_MEMORY) / MEMORY_WARNING_SHARE / MEMORY_STEP) * MEMORY_STEP;
+  return `Raise the memory limit of ${workload} to ${mebibytes(enough)}`;
+}
+
+export interface Situation {
+  load: Load;
+  capacity: Capacity;
+}
+
+/** Only a write that makes things worse is refused, so a full connector can always be relieved. */
+export function checkCapacity(
+  field: string,
+  after: Situation,
+  before: Situation | undefined,
+  findings: Findings,
+): void {
+  const { load, capacity } = after;
+  const former = before && strains(before.load, before.capacity);
+  const passed = strains(load, capacity).filter(({ share, message }, at) => {
+    if (share > 1) findings[share > (former?.[at]?.share ?? 0) ? 'refuse' : 'warn'](field, message);
+    return share > 1;
+  });
+  const { memory } = capacity;
+  const likely = memoryFor(load, LIKELY_MEMORY);
+  if (memory && load.zones > 0 && passed.length === 0 && likely > memory.bytes * MEMORY_WARNING_SHARE)
+    findings.warn(
+      field,
+      `CoreDNS may need ${mebibytes(likely)} to reload these zones, and its limit is ${mebibytes(memory.bytes)}. ${moreMemory(load, memory.workload)}`,
+    );
+}
+
+/** Whether the connector's zones have earned the warning about memory. */
+export function isShortOfMemory(connector: DNSConnector, inventory: Inventory): boolean {
+  const { memory } = capacityOf(connector, inventory);
+  const zones = inventory.zoneData.index.ofConnector(connector.metadata.namespace, connector.metadata.name);
+  return memory !== undefined && memoryFor(loadOf(zones), LIKELY_MEMORY) > memory.bytes * MEMORY_WARNING_SHARE;
+}

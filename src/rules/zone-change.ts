@@ -1,0 +1,64 @@
+// What a write to a zone would do to its records and to its CoreDNS. Only admission asks this.
+import { keyOf } from '../api/names.ts';
+import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
+import { recordNames } from '../zone/claim.ts';
+import type { Finding, Findings } from '../api/finding.ts';
+import type { Inventory } from '../store/inventory.ts';
+import { skippedIn } from '../zone/settlement.ts';
+import type { ZoneContent } from '../zone/content.ts';
+import type { IndexedZone } from '../store/zone-index.ts';
+import { zoneProblems } from './zone.ts';
+
+interface Loss {
+  key: string;
+  problems: readonly Finding[];
+  /** The zone's owner may always take back a grant, or part of one. */
+  revoked: boolean;
+}
+
+function unserved(content: ZoneContent, before: ZoneContent | undefined): Loss[] {
+  const sameDomain = content.domain === before?.domain;
+  return [
+    ...[...content.records].map(([key, { problems, ungranted = false }]) => ({ key, problems, revoked: ungranted })),
+    ...[...skippedIn(content)].map(([{ key, grant }, problems]) => ({ key, problems, revoked: sameDomain && !!grant })),
+  ]
+    .filter(({ problems }) => problems.length > 0)
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
+}
+
+function summary(losses: Loss[]): string | undefined {
+  const [first] = losses;
+  if (!first) return undefined;
+  const reason = first.problems[0]?.message ?? '';
+  return `${recordNames(losses.map(({ key }) => key))} would not be served${losses.length > 1 ? '. The first' : ''}: ${reason}`;
+}
+
+function checkRecords(content: ZoneContent, before: ZoneContent | undefined, findings: Findings): void {
+  const losses = unserved(content, before);
+  if (!before) {
+    findings.warn('spec.domain', summary(losses));
+    return;
+  }
+  const lost = losses.filter(({ key }) => before.claimsOf(key).some((claim) => !skippedIn(before).has(claim)));
+  const samePrimary = JSON.stringify(content.origin.generated) === JSON.stringify(before.origin.generated);
+  const field = content.domain !== before.domain ? 'spec.domain' : samePrimary ? 'spec' : 'spec.primaryNS';
+  findings.refuse(field, summary(lost.filter(({ revoked }) => !revoked)));
+  findings.warn('spec.access', summary(lost.filter(({ revoked }) => revoked)));
+}
+
+export function checkZoneChange(state: IndexedZone, inventory: Inventory, findings: Findings): void {
+  const { content, settings, zone } = state;
+  if (!content) return;
+  const { index } = inventory.zoneData;
+  const before = index.get(keyOf(zone));
+  // A zone that is not being served has no records to lose, and must stay free to be corrected.
+  const sound = before !== undefined && zoneProblems(before, inventory).length === 0;
+  checkRecords(content, sound ? before.content : undefined, findings);
+
+  const { namespace } = zone.metadata;
+  if (settings.connectorName === undefined) return;
+  const zones = index.ofConnector(namespace, settings.connectorName);
+  const capacity = capacityOf(inventory.servers.live(namespace, settings.connectorName), inventory);
+  const load = loadOf([...zones.filter((other) => other !== before), state]);
+  checkCapacity('spec.connectorName', { load, capacity }, { load: loadOf(zones), capacity }, findings);
+}

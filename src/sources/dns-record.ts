@@ -1,0 +1,56 @@
+// What a DNSRecord says by itself, before it meets any other record.
+import { Findings } from '../api/finding.ts';
+import { KINDS } from '../api/kinds.ts';
+import { API_VERSION, REPLACES_ANNOTATION } from '../api/names.ts';
+import { objectNameProblem } from '../api/object-name.ts';
+import type { DNSRecord } from '../api/record.ts';
+import { checkShape, type LooseSpec } from '../api/shape.ts';
+import type { Contribution, FieldPaths, SourceKind } from './kind.ts';
+
+export const REPLACES_FIELD = `metadata.annotations.${REPLACES_ANNOTATION}`;
+
+/** Keys of the zones that the record may belong to. The first that exists takes it. */
+export function zoneKeysOf({ metadata, spec }: DNSRecord): string[] {
+  const { name, namespace } = (spec as LooseSpec<'DNSRecord'> | undefined)?.dnsZoneRef ?? {};
+  if (typeof name !== 'string' || name === '') return [];
+  const own = `${metadata.namespace}/${name}`;
+  const elsewhere = typeof namespace === 'string' && namespace !== '' && namespace !== metadata.namespace;
+  return elsewhere ? [own, `${namespace}/${name}`] : [own];
+}
+
+function replacedNames({ metadata }: DNSRecord): string[] {
+  const annotation: unknown = metadata.annotations?.[REPLACES_ANNOTATION];
+  if (typeof annotation !== 'string') return [];
+  return [...new Set(annotation.split(/[\s,]+/))].filter((name) => name !== '' && name !== metadata.name);
+}
+
+const FIELDS: FieldPaths = {
+  set: 'spec.record',
+  name: 'spec.record.name',
+  type: 'spec.record.type',
+  value: 'spec.record.value',
+  ttl: 'spec.record.ttl',
+};
+
+export const DNS_RECORD = {
+  kind: 'DNSRecord',
+  apiVersion: API_VERSION,
+  plural: KINDS.DNSRecord.plural,
+  dependsOn: [],
+  trim: (record) => record,
+  contribute(object: DNSRecord): Contribution {
+    const findings = new Findings();
+    const { spec, problems } = checkShape('DNSRecord', object.spec);
+    findings.include({ problems });
+    findings.refuse('spec.dnsZoneRef.name', objectNameProblem(spec.dnsZoneRef?.name, 'DNSZone'));
+    const replaced = replacedNames(object);
+    for (const name of replaced) findings.warn(REPLACES_FIELD, objectNameProblem(name, 'DNSRecord'));
+    const { name, type, value, ttl } = spec.record ?? {};
+    return {
+      sets: [{ name, ttl, values: [{ type, value }], fields: FIELDS }],
+      replaces: replaced.length > 0 ? replaced.map((other) => `${object.metadata.namespace}/${other}`) : undefined,
+      problems: findings.problems,
+      warnings: findings.warnings,
+    };
+  },
+} as const satisfies SourceKind<DNSRecord>;

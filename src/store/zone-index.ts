@@ -1,0 +1,100 @@
+import { byAge, keyOf } from '../api/names.ts';
+import type { DNSZone } from '../api/zone.ts';
+import type { Name } from '../dns/name.ts';
+import { Groups } from '../zone/groups.ts';
+import { ancestorsOf } from '../zone/name-tree.ts';
+import type { ZoneContent } from '../zone/content.ts';
+import type { ZoneSettings } from '../zone/settings.ts';
+
+/** A zone as the rules see it. */
+export interface IndexedZone {
+  zone: DNSZone;
+  settings: ZoneSettings;
+  /** Absent while the domain does not parse. */
+  content?: ZoneContent;
+}
+
+/** Whether one CoreDNS may come to serve both. A zone that names no connector may yet get any. */
+export function shareServer(a: IndexedZone, b: IndexedZone): boolean {
+  const [mine, theirs] = [a.settings.connectorName, b.settings.connectorName];
+  return a.zone.metadata.namespace === b.zone.metadata.namespace && (!mine || !theirs || mine === theirs);
+}
+
+/** The zones that are not being deleted, by all that the rules look them up by. */
+export class ZoneIndex {
+  private readonly states = new Map<string, IndexedZone>();
+  private readonly groups = new Groups<IndexedZone>();
+  private readonly oldestFirst = new Map<string, IndexedZone[]>();
+
+  get(key: string): IndexedZone | undefined {
+    return this.states.get(key);
+  }
+
+  add(state: IndexedZone): void {
+    this.states.set(keyOf(state.zone), state);
+    for (const group of groupsOf(state)) {
+      this.groups.add(group, state);
+      this.oldestFirst.delete(group);
+    }
+  }
+
+  delete(state: IndexedZone): void {
+    this.states.delete(keyOf(state.zone));
+    for (const group of groupsOf(state)) {
+      this.groups.delete(group, state);
+      this.oldestFirst.delete(group);
+    }
+  }
+
+  /** Oldest first. */
+  ofConnector(namespace: string, name: string): readonly IndexedZone[] {
+    const group = `connector ${namespace}/${name}`;
+    const known = this.oldestFirst.get(group) ?? this.group(group).sort((a, b) => byAge(a.zone, b.zone));
+    if (known.length > 0) this.oldestFirst.set(group, known);
+    return known;
+  }
+
+  inNamespace = (namespace: string) => this.groups.get(`namespace ${namespace}`);
+  named = (name: string) => this.group(`name ${name}`);
+  withDomain = (domain: Name) => this.group(`domain ${domain}`);
+  withConfigMap = (namespace: string, name: string) => this.group(`configmap ${namespace}/${name}`);
+  reversing = (forward: DNSZone) => this.group(`reverse ${keyOf(forward)}`);
+  withGrants = () => this.group('grants');
+  withSource = (kind: string) => this.groups.get(`source ${kind}`);
+
+  forwardZonesOf({ zone, settings }: IndexedZone): IndexedZone[] {
+    return settings.reverseFrom.flatMap((name) => this.get(`${zone.metadata.namespace}/${name}`) ?? []);
+  }
+
+  /** The zones that a name is at or under, the most specific first. */
+  enclosing(name: Name): IndexedZone[] {
+    return [name, ...ancestorsOf(name)].flatMap(this.withDomain);
+  }
+
+  /** The zone that takes queries for this name away from the given one. */
+  moreSpecific(name: Name, state: IndexedZone): IndexedZone | undefined {
+    const length = state.content?.domain.length ?? 0;
+    return this.enclosing(name).find(
+      (other) => (other.content?.domain.length ?? 0) > length && shareServer(state, other),
+    );
+  }
+
+  private group(key: string): IndexedZone[] {
+    return [...this.groups.get(key)];
+  }
+}
+
+function groupsOf({ zone: { metadata }, settings }: IndexedZone): string[] {
+  const { namespace, name } = metadata;
+  const { connectorName, configMap, origin, sources, reverseFrom } = settings;
+  return [
+    `namespace ${namespace}`,
+    `name ${name}`,
+    `configmap ${namespace}/${configMap}`,
+    ...(connectorName ? [`connector ${namespace}/${connectorName}`] : []),
+    ...(origin ? [`domain ${origin.soa.domain}`] : []),
+    ...(origin?.grants.length ? ['grants'] : []),
+    ...sources.map((kind) => `source ${kind}`),
+    ...reverseFrom.map((forward) => `reverse ${namespace}/${forward}`),
+  ];
+}

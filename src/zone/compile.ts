@@ -1,0 +1,125 @@
+// From the claims on a zone to its file, and to what became of each.
+import { listFindings, type Finding } from '../api/finding.ts';
+import type { Name } from '../dns/name.ts';
+import { inOneSet, recordLine } from '../dns/record.ts';
+import { renderZone } from '../dns/zone-file.ts';
+import type { SourceObject } from '../sources/registry.ts';
+import { isDerived, Rank, recordNames, type Claim } from './claim.ts';
+import type { ZoneContent } from './content.ts';
+import { pointersFor } from './pointers.ts';
+import { skippedIn } from './settlement.ts';
+import { total } from './usage.ts';
+
+export type Outcome =
+  | { state: 'served'; line: string }
+  | { state: 'waiting'; line?: string; message: string }
+  | { state: 'skipped'; message: string; problems: readonly Finding[] };
+
+export interface SkippedHost {
+  object: SourceObject;
+  field: string;
+  message: string;
+}
+
+export interface CompiledZone {
+  domain: Name;
+  recordCount: number;
+  /** By the key of each DNSRecord of the zone. */
+  outcomes: ReadonlyMap<string, Outcome>;
+  render: (serial: number) => string;
+  skippedHosts: SkippedHost[];
+}
+
+export const waitingMessage = (keys: readonly string[]): string =>
+  `waits for the deletion of ${recordNames(keys)}, which it replaces`;
+
+const skippedFor = (problems: readonly Finding[]): Outcome => ({
+  state: 'skipped',
+  message: listFindings(problems),
+  problems,
+});
+
+/** The claims to serve, in the order of the zone file. The DNSRecords among the others get their outcome. */
+function servedClaims(content: ZoneContent, maxTtl: number, outcomes: Map<string, Outcome>): Claim[] {
+  for (const [key, { problems, deleted }] of content.records) {
+    if (deleted) outcomes.set(key, { state: 'waiting', message: 'The record is being deleted' });
+    else if (problems.length > 0) outcomes.set(key, skippedFor(problems));
+  }
+  const skipped = skippedIn(content);
+  for (const [claim, problems] of skipped) if (!isDerived(claim)) outcomes.set(claim.key, skippedFor(problems));
+  return content.sorted.read().filter((claim) => {
+    if (skipped.has(claim)) return false;
+    const awaited = claim.replaces && content.waitsFor(claim);
+    if (!awaited?.length) return true;
+    const line = recordLine(claim.record, Math.min(content.ttlOf(claim.record), maxTtl));
+    outcomes.set(claim.key, { state: 'waiting', line, message: `The record ${waitingMessage(awaited)}` });
+    return false;
+  });
+}
+
+/** Each distinct record once, with the lowest TTL of its set. */
+function writeLines(claims: Claim[], content: ZoneContent, maxTtl: number, outcomes: Map<string, Outcome>) {
+  const head: string[] = [];
+  const body: string[] = [];
+  const inSet = (a: Claim, b: Claim | undefined) => b !== undefined && inOneSet(a.record, b.record);
+  let ttl = 0;
+  claims.forEach((claim, at) => {
+    const previous = claims[at - 1];
+    const continues = inSet(claim, previous);
+    if (!continues) {
+      ttl = maxTtl;
+      for (let next = at, member = claims[at]; member && inSet(claim, member); member = claims[++next])
+        ttl = Math.min(ttl, content.ttlOf(member.record));
+    }
+    const served: Claim['served'] =
+      ttl === content.ttlOf(claim.record) ? claim.served : { state: 'served', line: recordLine(claim.record, ttl) };
+    if ((claim.rank === Rank.own || claim.rank === Rank.guest) && !outcomes.has(claim.key))
+      outcomes.set(claim.key, served);
+    if (continues && previous?.record.data === claim.record.data) return;
+    if (claim.rank !== Rank.generated) body.push(served.line);
+    else if (claim.record.type === 'NS') head.unshift(served.line);
+    else head.push(served.line);
+  });
+  return { head, body };
+}
+
+function skippedHosts(content: ZoneContent): SkippedHost[] {
+  const skipped = skippedIn(content);
+  const zone = `DNSZone "${content.zone.namespace}/${content.zone.name}"`;
+  return [...content.derived]
+    .filter(([, { claims, problems }]) => problems.length > 0 || claims.some((claim) => skipped.has(claim)))
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, { source: object, claims, problems }]) => {
+      const all = [...problems, ...claims.flatMap((claim) => skipped.get(claim) ?? [])];
+      return [...new Map(all.map(({ message, field }) => [message, field]))].flatMap(([reason, field]) =>
+        object ? { object, field, message: reason.startsWith(zone) ? reason : `${zone}: ${reason}` } : [],
+      );
+    });
+}
+
+export interface CompileInputs {
+  /** The zones whose addresses get a PTR record here. */
+  forwardZones: readonly ZoneContent[];
+  ttlCaps?: { success: number; denial: number };
+}
+
+/** A bad or losing record is skipped, and the rest is served. */
+export function compileZone(content: ZoneContent, { forwardZones, ttlCaps }: CompileInputs): CompiledZone {
+  const { success = Infinity, denial = Infinity } = ttlCaps ?? {};
+  const outcomes = new Map<string, Outcome>();
+  let claims = servedClaims(content, success, outcomes);
+  if (forwardZones.length > 0) {
+    const used = content.emptyBytes + total(claims, ({ bytes }) => bytes);
+    claims = claims.concat(pointersFor(content, forwardZones, used));
+  }
+  const { head, body } = writeLines(claims, content, success, outcomes);
+  const { soa } = content.origin;
+  const capped = { ...soa, ttl: Math.min(soa.ttl, denial), minimum: Math.min(soa.minimum, denial) };
+  return {
+    domain: content.domain,
+    recordCount: body.length,
+    outcomes,
+    render: (serial) => renderZone(capped, head.concat(body), serial),
+    skippedHosts: skippedHosts(content),
+  };
+}

@@ -1,0 +1,189 @@
+import { Findings, type Finding } from '../api/finding.ts';
+import type { DNSRecord } from '../api/record.ts';
+import type { Metadata } from '../coredns/objects.ts';
+import type { Name } from '../dns/name.ts';
+import { recordLine, type ResourceRecord } from '../dns/record.ts';
+import { renderZone } from '../dns/zone-file.ts';
+import { DNS_RECORD } from '../sources/dns-record.ts';
+import type { Contribution, FieldPaths, Owner } from '../sources/kind.ts';
+import type { SourceObject } from '../sources/registry.ts';
+import { byContent, byPriority, NOT_STORED, occludes, Rank, rankOf, type Claim } from './claim.ts';
+import { readHost, readSet } from './contribution.ts';
+import { grantFor, notGranted, selects, type Grant } from './grants.ts';
+import { Groups } from './groups.ts';
+import { MAX_RRSET_BYTES } from './limits.ts';
+import { NameTree } from './name-tree.ts';
+import type { Origin } from './settings.ts';
+import { SortedList } from './sorted-list.ts';
+import { Usage } from './usage.ts';
+
+/** A namespace's labels, or nothing if they cannot be known. */
+export type LabelsOf = (namespace: string) => Record<string, string> | undefined;
+
+/** What one object brings to the zone. A DNSRecord that has a problem brings nothing, and a source brings the rest. */
+export interface OwnerClaims {
+  claims: readonly Claim[];
+  problems: readonly Finding[];
+  /** It is sound, but its namespace may not have it. */
+  ungranted?: boolean;
+  deleted?: boolean;
+  /** For a source, which has no status of ours: the object that gets the Events. */
+  source?: SourceObject;
+}
+
+const NONE: readonly never[] = [];
+const NO_FIELDS: FieldPaths = { set: 'spec', name: 'spec', type: 'spec', value: 'spec', ttl: 'spec' };
+const LONGEST_SERIAL = 2 ** 32 - 1;
+
+/** Every claim on one zone, kept up to date one object at a time. Conflicts among them are settled elsewhere. */
+export class ZoneContent {
+  readonly domain: Name;
+  readonly names: NameTree<Claim>;
+  readonly occluders = new Groups<Claim>();
+  /** At any other name a claim is alone, small and no CNAME, so only an occluder can conflict with it. */
+  readonly busyNames = new Set<Name>();
+  /** By the key of each DNSRecord, and of each source. */
+  readonly records = new Map<string, OwnerClaims>();
+  readonly derived = new Map<string, OwnerClaims>();
+  /** Of every claim, also those that lose a conflict. */
+  readonly usage: Usage;
+  /** The bytes of a zone file with no line but the SOA. */
+  readonly emptyBytes: number;
+  /** Moves with every change. */
+  version = 0;
+  /** In the order of the zone file. */
+  readonly sorted = new SortedList<Claim>(
+    () => this.names.all(),
+    (a, b) => byContent(a, b) || a.rank - b.rank,
+  );
+
+  constructor(
+    readonly zone: Pick<Metadata, 'namespace' | 'name'>,
+    readonly origin: Origin,
+    private readonly labelsOf: LabelsOf,
+  ) {
+    this.domain = origin.soa.domain;
+    this.names = new NameTree(this.domain);
+    this.emptyBytes = renderZone(origin.soa, [], LONGEST_SERIAL).length;
+    this.usage = new Usage(this.emptyBytes);
+    for (const record of origin.generated) this.add(this.ownClaim(Rank.generated, record));
+  }
+
+  /** A claim that the zone makes itself. */
+  ownClaim(rank: number, record: ResourceRecord): Claim {
+    return this.claim({ key: '', namespace: this.zone.namespace, created: NOT_STORED, rank }, record, NO_FIELDS);
+  }
+
+  ttlOf(record: ResourceRecord): number {
+    return record.ttl ?? this.origin.soa.ttl;
+  }
+
+  grantsOf(namespace: string): Grant[] {
+    const labels = this.labelsOf(namespace);
+    return this.origin.grants.filter((grant) => selects(grant, namespace, labels));
+  }
+
+  /** What the object would bring here. */
+  read(key: string, { kind, metadata }: Owner, contribution: Contribution): OwnerClaims & { warnings: Finding[] } {
+    const { namespace, creationTimestamp: created = NOT_STORED } = metadata;
+    const declared = kind === 'DNSRecord';
+    const findings = new Findings();
+    findings.include(contribution);
+    const held = namespace === this.zone.namespace ? undefined : this.grantsOf(namespace);
+    const claims: Claim[] = [];
+    const denials: Finding[] = [];
+    for (const set of contribution.sets) {
+      // A source's name is canonical already, so what is not granted is not read at all.
+      const typed = declared ? readSet(set, this.domain) : undefined;
+      const { grant, denied } = this.access(namespace, held, (typed ?? set).name, set.fields);
+      if (denied && !set.problem) denials.push(denied);
+      const read = typed ?? readHost(denied ? { ...set, values: NONE } : set, this.domain);
+      findings.include(read);
+      const owner = { key, namespace, created, rank: rankOf(declared, grant), grant, replaces: contribution.replaces };
+      for (const { record, fields } of read.records) claims.push(this.claim(owner, record, fields));
+    }
+    const problems = [...findings.problems, ...denials];
+    const ungranted = denials.length > 0 && findings.problems.length === 0;
+    return { claims: declared && problems.length > 0 ? [] : claims, problems, warnings: findings.warnings, ungranted };
+  }
+
+  putRecord(key: string, object: DNSRecord | undefined): void {
+    if (!object || object.metadata.deletionTimestamp) {
+      this.put(this.records, key, object && { claims: NONE, problems: NONE, deleted: true });
+      return;
+    }
+    const { claims, problems, ungranted } = this.read(key, object, DNS_RECORD.contribute(object));
+    // Most records have no problem, and there may be 50,000 of them. A copy of a list has no spare room.
+    this.put(
+      this.records,
+      key,
+      problems.length > 0 ? { claims, problems, ungranted } : { claims: claims.slice(), problems: NONE },
+    );
+  }
+
+  putSource(key: string, entry: OwnerClaims | undefined): void {
+    this.put(this.derived, key, entry);
+  }
+
+  claimsOf(key: string): readonly Claim[] {
+    return this.records.get(key)?.claims ?? NONE;
+  }
+
+  /** Keys of the records that the claim replaces and that are still there. Of two that name each other, one is served. */
+  waitsFor(claim: Claim): string[] {
+    return (claim.replaces ?? []).filter((key) => {
+      const entry = this.records.get(key);
+      const other = entry?.claims[0];
+      if (!other) return entry !== undefined && !entry.deleted;
+      return !(other.replaces?.includes(claim.key) && byPriority(claim, other) < 0);
+    });
+  }
+
+  /** By what right a namespace has a name here. The zone's own holds no grant, and needs none. */
+  private access(namespace: string, held: Grant[] | undefined, name: Name | undefined, fields: FieldPaths) {
+    if (held?.length === 0) {
+      const message = `DNSZone "${this.zone.namespace}/${this.zone.name}" grants no names to namespace "${namespace}". Its owner can add a grant to spec.access`;
+      return { denied: { field: 'spec.dnsZoneRef', message } };
+    }
+    if (!held || name === undefined) return {};
+    const grant = grantFor(name, this.domain, held);
+    return grant ? { grant } : { denied: { field: fields.name, message: notGranted(name, namespace, held) } };
+  }
+
+  private claim(
+    owner: Omit<Claim, 'record' | 'fields' | 'served' | 'bytes'>,
+    record: ResourceRecord,
+    fields: FieldPaths,
+  ): Claim {
+    const { key, namespace, created, rank, grant, replaces } = owner;
+    const served = { state: 'served', line: recordLine(record, this.ttlOf(record)) } as const;
+    return { key, namespace, created, rank, grant, replaces, record, fields, served, bytes: served.line.length + 1 };
+  }
+
+  private put(entries: Map<string, OwnerClaims>, key: string, entry: OwnerClaims | undefined): void {
+    for (const claim of entries.get(key)?.claims ?? NONE) this.drop(claim);
+    for (const claim of entry?.claims ?? NONE) this.add(claim);
+    if (entry) entries.set(key, entry);
+    else entries.delete(key);
+    this.version++;
+  }
+
+  private add(claim: Claim): void {
+    const { name, type } = claim.record;
+    this.names.add(name, claim);
+    if (occludes(claim)) this.occluders.add(name, claim);
+    if (this.names.at(name).length > 1 || type === 'CNAME' || claim.bytes > MAX_RRSET_BYTES / 2)
+      this.busyNames.add(name);
+    this.usage.add(claim);
+    this.sorted.note(claim, true);
+  }
+
+  private drop(claim: Claim): void {
+    const { name } = claim.record;
+    this.names.delete(name, claim);
+    this.occluders.delete(name, claim);
+    if (this.names.at(name).length === 0) this.busyNames.delete(name);
+    this.usage.add(claim, -1);
+    this.sorted.note(claim, false);
+  }
+}
