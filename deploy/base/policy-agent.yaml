@@ -232,8 +232,8 @@ spec:
         variables.changed.all(k, k in ['metadata', 'data'] || !(k in variables.after)) &&
         variables.changedData.all(k, k.endsWith('.zone') || !(k in variables.after.?data.orValue({})))
     - message: >-
-        In a ConfigMap that is not its own, Zonewarden may change one key: a Corefile, or zonewarden.server where
-        CoreDNS imports from. Put "Corefile" in the name of the key, or "dns" in the name of the import ConfigMap.
+        In a ConfigMap that is not its own, Zonewarden may change one key: a Corefile, or zonewarden.server or
+        zonewarden.override where CoreDNS imports from. Put "Corefile" in the name of the key, or "dns" in the name of the import ConfigMap.
       reason: Forbidden
       # It may also give up an import ConfigMap that it made, by removing its labels.
       expression: |-
@@ -243,7 +243,8 @@ spec:
         variables.changedLabels.all(k, variables.role == 'import' &&
           k in ['app.kubernetes.io/managed-by', 'zonewarden/role'] && !variables.after.metadata.?labels[?k].hasValue()) &&
         size(variables.changedData) <= 1 &&
-        (variables.changedData == ['zonewarden.server'] ? variables.takesImports : variables.changesCorefile)
+        (variables.changedData in [['zonewarden.server'], ['zonewarden.override']] ?
+          variables.takesImports : variables.changesCorefile)
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -188,6 +188,11 @@ spec:
                             serialNumber:
                               description: The serial that it answers with, if any.
                               type: string
+                warnings:
+                  description: What works, but maybe not as you expect.
+                  type: array
+                  items:
+                    type: string
                 attachment:
                   description: What the connector is attached to, kept so that it can be cleaned up.
                   type: object
@@ -232,6 +237,9 @@ spec:
                           type: array
                           items:
                             type: string
+                        views:
+                          description: Whether it relies on the view plugin.
+                          type: boolean
                         zones:
                           description: Its zones.
                           type: array

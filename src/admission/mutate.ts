@@ -1,5 +1,5 @@
 import { byAge } from '../api/names.ts';
-import { belongsTo } from '../coredns/membership.ts';
+import { targetOfPod } from '../coredns/membership.ts';
 import type { Pod } from '../coredns/objects.ts';
 import { inject } from '../coredns/pod-volume.ts';
 import type { Inventory } from '../store/inventory.ts';
@@ -11,13 +11,13 @@ export function mutator(inventory: Inventory): Handler {
     if (kind !== 'Pod' || operation !== 'CREATE' || !object) return {};
     const pod = object as unknown as Pod;
     for (const connector of inventory.connectors(namespace).toSorted(byAge)) {
-      const target = inventory.target(connector);
-      if (connector.metadata.deletionTimestamp || !target.ok || !belongsTo(pod.metadata, target.value.workload))
-        continue;
+      const found = inventory.target(connector);
+      const target = found.ok ? targetOfPod(pod.metadata, found.value) : undefined;
+      if (connector.metadata.deletionTimestamp || !target) continue;
       const slotFiles = new Set(
-        target.value.slotNames.flatMap((name) => Object.keys(inventory.configMap(namespace, name)?.data ?? {})),
+        target.slotNames.flatMap((name) => Object.keys(inventory.configMap(namespace, name)?.data ?? {})),
       );
-      const { patch, warning } = inject(pod, target.value, {
+      const { patch, warning } = inject(pod, target, {
         formerDir: connector.status?.corefile?.mountDir,
         slotFiles,
       });

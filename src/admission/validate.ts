@@ -30,6 +30,7 @@ export function validator(cache: ClusterCache, client: KubeClient, signal: Abort
     if (cache.options.clusterWide && !cache.hasNamespace(namespace))
       inFlight.expect({ kind: 'Namespace', metadata: { name: namespace, namespace: '' } });
     await inFlight.landed(resource);
+    await cache.complete(namespace, resource.kind === 'DNSConnector' ? resource : undefined);
 
     const verdict = review(resource, cache.inventory);
     const warnings = verdict.warnings.map(

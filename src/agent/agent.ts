@@ -4,6 +4,7 @@ import type { Cached, ClusterCache } from '../kube/cache.ts';
 import { Events } from '../kube/events.ts';
 import type { Ref } from '../kube/paths.ts';
 import { WorkQueue, type QueueOptions } from '../kube/queue.ts';
+import { monotonic } from '../runtime/clock.ts';
 import { ConfigMapWriter } from './config-maps.ts';
 import { ConnectorReconciler } from './connector/reconcile.ts';
 import { releaseOldFinalizer } from './migration/finalizers.ts';
@@ -40,9 +41,10 @@ export function startAgent(
   };
 
   function enqueue(all: Iterable<Work>): void {
-    for (const { queue, key, afterMs, urgent } of all) {
-      if (afterMs === undefined) queues[queue].add(key, urgent);
-      else queues[queue].addAfter(key, afterMs);
+    for (const { queue, key, afterMs, urgent, author } of all) {
+      const waitMs = author ? zones.pace.admit(key, author, monotonic()) : afterMs;
+      if (waitMs) queues[queue].addAfter(key, waitMs);
+      else queues[queue].add(key, urgent);
     }
   }
   function queue(

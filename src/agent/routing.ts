@@ -3,9 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { isEdit, isOurKind, type Resource } from '../api/kinds.ts';
 import { zoneOfConfigMap } from '../api/names.ts';
 import { connectorKey, type DNSZone } from '../api/zone.ts';
-import { belongsTo } from '../coredns/membership.ts';
+import { targetOfPod } from '../coredns/membership.ts';
 import { isWorkload, type Pod } from '../coredns/objects.ts';
 import type { Cached } from '../kube/cache.ts';
+import { isSourceObject } from '../sources/registry.ts';
 import type { Stored } from '../store/affected.ts';
 import type { Inventory } from '../store/inventory.ts';
 import { takeOverWork } from './migration/finalizers.ts';
@@ -32,8 +33,9 @@ export function* route(inventory: Inventory, after: Cached | undefined, before: 
   const versions = [after, before].filter((one) => one !== undefined) as Stored[];
   for (const version of versions) yield* takeOverWork(version, inventory);
   const edited = !isOurKind(object.kind) || isEdit(after as Resource | undefined, before as Resource | undefined);
-  for (const zone of edited ? versions.flatMap((one) => inventory.zonesAffectedBy(one)) : [])
-    yield workOn('zone', zone);
+  const zones = versions.flatMap((one) => (edited ? inventory.zonesAffectedBy(one) : inventory.zonesDisturbedBy(one)));
+  const author = object.kind === 'DNSRecord' || isSourceObject(object) ? object : undefined;
+  for (const zone of new Set(zones)) yield { ...workOn('zone', zone), author };
   if (isOurKind(object.kind)) yield* resourceChanged(inventory, versions as [Resource], !after, edited);
   if (object.kind !== 'ConfigMap' && !isWorkload(object)) return;
   if (pausesAgent(object)) yield* everything(inventory);
@@ -83,7 +85,7 @@ function* podChanged(inventory: Inventory, pod: Pod, before: Pod | undefined): G
   if (before && isDeepStrictEqual(essence(pod), essence(before))) return;
   for (const connector of inventory.connectors(pod.metadata.namespace)) {
     const target = inventory.target(connector);
-    if (target.ok && [pod, before].some((one) => one && belongsTo(one.metadata, target.value.workload)))
+    if (target.ok && [pod, before].some((one) => one && targetOfPod(one.metadata, target.value)))
       yield workOn('connector', connector);
   }
 }

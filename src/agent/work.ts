@@ -6,6 +6,7 @@ import type { Events } from '../kube/events.ts';
 import type { WorkQueue } from '../kube/queue.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Metrics } from '../runtime/metrics.ts';
+import type { Owner } from '../sources/kind.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { ConfigMapWriter } from './config-maps.ts';
 
@@ -18,6 +19,8 @@ export interface Work {
   key: string;
   afterMs?: number;
   urgent?: boolean;
+  /** For a zone: the record or source whose change calls for it. */
+  author?: Owner;
   /** The pass that asks goes on once that one has run, or after this long. */
   awaitMs?: number;
 }

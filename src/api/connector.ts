@@ -2,7 +2,7 @@ import type { Static } from '@sinclair/typebox';
 import { WORKLOAD_KINDS, type Metadata } from '../coredns/objects.ts';
 import { MAX_SLOTS, type TargetRequest } from '../coredns/target.ts';
 import { commonStatus } from './conditions.ts';
-import { choice, integer, list, object, optional, text, texts } from './schema.ts';
+import { choice, flag, integer, list, object, optional, text, texts } from './schema.ts';
 
 export const CONNECTOR_DEFAULTS = { mountDir: '/opt/coredns', waitForUpdateTimeout: 120, slots: 16 };
 
@@ -75,6 +75,7 @@ const corefileState = object('Revisions of the server blocks.', {
     object('The last revision that went live, to which a failed one is rolled back.', {
       revision: text('Its revision.'),
       plugins: texts('Its plugin lines.'),
+      views: optional(flag('Whether it relies on the view plugin.')),
       zones: list(
         'Its zones.',
         object('One zone.', { domain: text('The domain.'), transferTo: optional(texts('Its secondary servers.')) }),
@@ -128,6 +129,7 @@ export const connectorStatus = object('What became of the connector.', {
   readyReplicas: optional(integer('Ready CoreDNS pods.')),
   replicaSummary: optional(text('currentReplicas out of readyReplicas, such as 2/2.')),
   replicas: optional(list('Up to 20 ready CoreDNS pods, those that are not current first.', replica)),
+  warnings: optional(texts('What works, but maybe not as you expect.')),
   attachment: optional(attachment),
   corefile: optional(corefileState),
   restart: optional(restartState),

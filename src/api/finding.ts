@@ -6,6 +6,8 @@ export interface Finding {
   message: string;
   /** The message without its fix, where that fix is for objects in a cluster and means nothing in a zone file. */
   reason?: string;
+  /** In a stored object, the agent leaves this part out and carries on with the rest. */
+  omittable?: boolean;
 }
 
 export interface Verdict {

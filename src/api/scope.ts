@@ -6,6 +6,8 @@ export interface Scope {
   namespaces?: readonly string[];
   /** DNSRecords and sources may be in any namespace. */
   clusterWide?: boolean;
+  /** The namespace of our own Deployments. */
+  home?: string;
 }
 
 export const seesAllNamespaces = (scope: Scope): boolean => !scope.namespaces || scope.clusterWide === true;

@@ -17,6 +17,7 @@ import {
   type OwnBlock,
 } from './own-blocks.ts';
 import { readLine, writeStatement, type Statement } from './plugins/line.ts';
+import { splitHostPort } from './plugins/syntax.ts';
 import { zoneFileName } from './slots.ts';
 
 export interface ZoneBlock {
@@ -29,6 +30,8 @@ export interface BlockSet {
   /** As the user typed them, and already checked. */
   plugins: string[];
   mountDir: string;
+  /** CoreDNS is known to have `view`. */
+  views?: boolean;
 }
 
 const TOO_LARGE =
@@ -68,7 +71,12 @@ export function revisionOf(set: BlockSet, config: Config): string {
   const zones = zonesToWrite(set, config).map(({ domain, transferTo = [] }) => [domain, transferTo]);
   const listener = [config.port, config.bind, config.bindExcept ?? []];
   const ours = [zones, pluginLines(set.plugins), set.mountDir, reloadInterval(zones.length), listener];
-  return REVISION_PREFIX + digest([ours, config.fingerprint]);
+  const extras = [
+    set.views && set.zones.some(({ transferTo }) => transferTo?.length),
+    config.multisocket,
+    config.stacktrace,
+  ];
+  return REVISION_PREFIX + digest([ours, config.fingerprint, ...(extras.some(Boolean) ? extras.map(Boolean) : [])]);
 }
 
 function blockLines(set: BlockSet, config: Config, leftOut: ReadonlySet<Name>): string[] {
@@ -76,6 +84,7 @@ function blockLines(set: BlockSet, config: Config, leftOut: ReadonlySet<Name>): 
   const except = bindExcept.length > 0 ? [['except', ...bindExcept]] : [];
   const common = [
     ...(bind.length > 0 ? [statement(['bind', ...bind], ...except)] : []),
+    ...(config.multisocket ? [statement(['multisocket', ...config.multisocket])] : []),
     statement(['nsid', revisionOf(set, config)]),
   ];
   const block = (domain: Name, statements: Statement[], more: string[] = []) => [
@@ -91,11 +100,20 @@ function blockLines(set: BlockSet, config: Config, leftOut: ReadonlySet<Name>): 
       ['file', `${set.mountDir}/${zoneFileName(domain)}`],
       ['reload', reloadInterval(zones.length)],
     );
-    const transfer = transferTo.length > 0 ? [statement(['transfer'], ['to', ...transferTo])] : [];
-    return block(domain, [file, ...transfer], plugins);
+    if (transferTo.length === 0) return block(domain, [file], plugins);
+    const transfer = statement(['transfer'], ['to', ...transferTo]);
+    if (!set.views) return block(domain, [file, transfer], plugins);
+    // CoreDNS waits for each NOTIFY before it reads the file again, so the secondaries get a copy of their own.
+    const hosts = transferTo.map((server) => `'${splitHostPort(server)?.host ?? server}'`);
+    const expr = `type() in ['SOA','AXFR','IXFR'] && client_ip() in [${hosts.join()}]`;
+    return [
+      ...block(domain, [statement(['view', 'secondaries'], ['expr', expr]), file, transfer], plugins),
+      ...block(domain, [file], plugins),
+    ];
   };
   // The base block needs no volume and no plugin of the user's. It comes last because the last `reload` wins.
   const base = [statement(['template', 'ANY', 'ANY'], ['rcode', 'NXDOMAIN']), statement(['reload', '2s', '1s'])];
+  if (config.stacktrace) base.push(statement(['errors'], ['stacktrace']));
   const hasBase = config.served.includes(PROBE_DOMAIN) || config.elsewhere?.includes(PROBE_DOMAIN);
   return [
     ...zones.filter(({ domain }) => !leftOut.has(domain)).flatMap(zoneBlock),

@@ -2,6 +2,7 @@
 import { basename, dirname, join } from 'node:path/posix';
 import { isAtOrUnder, type Name } from '../dns/name.ts';
 import { fail, ok, quote, type Parsed } from '../dns/parsed.ts';
+import { matchesGlob } from './corefile/glob.ts';
 import { attempt } from './corefile/parser.ts';
 import { corefilePath, defaultPort, environmentOf, type ConfigMaps } from './launch.ts';
 import { load, type File, type Loaded, type PodFiles } from './load.ts';
@@ -12,6 +13,8 @@ import { readServers, type Servers } from './servers.ts';
 import { containerOf, type Target } from './target.ts';
 
 export const IMPORT_KEY = 'zonewarden.server';
+/** An empty file for `import *.override`. CoreDNS logs a glob that matches nothing each time that it looks for a change. */
+export const PLACEHOLDER_KEY = 'zonewarden.override';
 export const MAX_COREFILE_LENGTH = 1024 * 1024;
 
 export interface Config extends Servers {
@@ -21,6 +24,12 @@ export interface Config extends Servers {
   elsewhere?: Name[];
   /** The zone files that the old operator's volumes provide, by which its blocks are known without their comments. */
   oldFiles?: string[];
+  /** The user's `reload` comes after our blocks, so its interval holds and not ours. */
+  slowReload?: true;
+  /** A glob needs our placeholder in `home`. */
+  needsPlaceholder?: true;
+  /** Globs that match nothing, and that no file of ours can satisfy. */
+  emptyGlobs?: string[];
 }
 
 const same = (a: KeyRef, b: KeyRef) => a.configMap === b.configMap && a.key === b.key;
@@ -92,7 +101,23 @@ export function readConfig(target: Target, configMaps: ConfigMaps): Parsed<Confi
   const home = homeOf(target, loaded, around);
   if (!home.ok) return home;
   const elsewhere = loaded.sources.flatMap((source) => (same(source, home.value) ? [] : source.domains));
-  return ok({ ...servers, home: home.value, elsewhere, oldFiles });
+  return ok({ ...servers, home: home.value, elsewhere, oldFiles, ...importTraits(loaded, home.value, around) });
+}
+
+function importTraits({ globs, earlyImports }: Loaded, home: KeyRef, { mounts }: PodFiles): Partial<Config> {
+  const takes = (key: string) => (pattern: string) => {
+    const path = join(dirname(pattern), key);
+    return home.key === IMPORT_KEY && matchesGlob(pattern, path) && configMapBehind(mounts, path) === home.configMap;
+  };
+  const empty = [...globs].flatMap(([pattern, paths]) =>
+    paths.every((path) => basename(path) === PLACEHOLDER_KEY) && !takes(IMPORT_KEY)(pattern) ? pattern : [],
+  );
+  const emptyGlobs = empty.filter((pattern) => !takes(PLACEHOLDER_KEY)(pattern));
+  return {
+    ...(earlyImports.some(takes(IMPORT_KEY)) && { slowReload: true }),
+    ...(empty.length > emptyGlobs.length && { needsPlaceholder: true }),
+    ...(emptyGlobs.length > 0 && { emptyGlobs }),
+  };
 }
 
 /** Why no block may be written for the domain, if so. */

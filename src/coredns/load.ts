@@ -25,6 +25,10 @@ export interface Loaded {
   blocks: Block[];
   /** The absolute patterns of the imports that stand outside any block. */
   topLevelImports: string[];
+  /** Those of them that stand above a block with `reload`, whose interval then beats ours. */
+  earlyImports: string[];
+  /** Every glob, with the files that it matches. */
+  globs: Map<string, string[]>;
   /** The files that may hold server blocks, each with the domains of our blocks and the old operator's in it. */
   sources: (KeyRef & { domains: Name[] })[];
 }
@@ -34,7 +38,8 @@ const MAX_PATTERNS = 100;
 
 class Loader implements Importer {
   readonly environment: Environment;
-  readonly topLevelImports = new Set<string>();
+  readonly topLevelImports = new Map<string, Word>();
+  readonly globs: Loaded['globs'] = new Map();
   readonly sources = new Map<string, Loaded['sources'][number]>();
   private readonly byPattern = new Map<string, Word[]>();
   private readonly byPath = new Map<string, Word[]>();
@@ -60,7 +65,7 @@ class Loader implements Importer {
 
   load(typed: string, at: Word, topLevel: boolean): Word[] {
     const pattern = resolve(dirname(at.file), typed);
-    if (topLevel) this.topLevelImports.add(pattern);
+    if (topLevel) this.topLevelImports.set(pattern, at);
     const tokens =
       this.byPattern.get(pattern) ??
       this.match(pattern, typed, at, topLevel).flatMap(([path, file]) => this.read(path, file, topLevel));
@@ -78,7 +83,13 @@ class Loader implements Importer {
     if (topLevel && !transparent) this.blind = true;
     if (isGlob(pattern)) {
       if (++this.patterns > MAX_PATTERNS) throw refuse(`passes the limit of ${MAX_PATTERNS} patterns`);
-      return [...files].filter(([path]) => matchesGlob(pattern, path)).sort(([a], [b]) => (a < b ? -1 : 1));
+      const found = [...files].filter(([path]) => matchesGlob(pattern, path)).sort(([a], [b]) => (a < b ? -1 : 1));
+      if (transparent)
+        this.globs.set(
+          pattern,
+          found.map(([path]) => path),
+        );
+      return found;
     }
     const file = files.get(pattern);
     if (file) return [[pattern, file]];
@@ -93,5 +104,15 @@ export function load(path: string, file: File, around: PodFiles): Loaded {
   const loader = new Loader(around);
   const blocks = parseBlocks(loader.read(path, file, true), loader);
   requireClosed(blocks);
-  return { blocks, topLevelImports: [...loader.topLevelImports], sources: [...loader.sources.values()] };
+  const reloading = blocks.filter(({ directives }) => directives.some(({ name }) => name === 'reload'));
+  const earlyImports = [...loader.topLevelImports].flatMap(([pattern, at]) =>
+    reloading.some(({ first }) => first.file === at.file && first.start > at.start) ? pattern : [],
+  );
+  return {
+    blocks,
+    earlyImports,
+    globs: loader.globs,
+    topLevelImports: [...loader.topLevelImports.keys()],
+    sources: [...loader.sources.values()],
+  };
 }

@@ -74,3 +74,9 @@ export function configMapBehind(mounts: readonly Mount[], path: string): string 
   const whole = mount.sources.filter(({ items }) => !items?.length);
   return whole.length === 1 ? whole[0]?.name : undefined;
 }
+
+/** The ConfigMaps behind a pod's volumes. */
+export const configMapsOf = ({ volumes = [] }: PodSpec): string[] =>
+  volumes
+    .flatMap((volume) => [volume, ...(volume.projected?.sources ?? [])])
+    .flatMap(({ configMap }) => configMap?.name ?? []);

@@ -12,7 +12,12 @@ export type KubeObject<Kind extends string, T, Field extends keyof T = never> = 
   metadata: Metadata;
 };
 
-export type ConfigMap = KubeObject<'ConfigMap', k8s.V1ConfigMap, 'data'>;
+export interface ConfigMap extends KubeObject<'ConfigMap', k8s.V1ConfigMap, 'data'> {
+  /** Nothing read it when it came, so the cache has kept only its name. */
+  unread?: true;
+  /** Of the zone file in a zone ConfigMap, whose text the webhook does not keep. */
+  size?: { bytes: number; lines: number };
+}
 export type Namespace = KubeObject<'Namespace', k8s.V1Namespace>;
 export type Lease = KubeObject<'Lease', k8s.V1Lease, 'spec'>;
 export type Secret = KubeObject<'Secret', k8s.V1Secret, 'data'>;

@@ -3,7 +3,7 @@ import { quote } from '../dns/parsed.ts';
 import { didYouMean, nearest } from '../text/wording.ts';
 import { capsOf } from './plugins/cache.ts';
 import { PLUGINS } from './plugins/catalog.ts';
-import { readLine, type Statement } from './plugins/line.ts';
+import { readLine, writeStatement, type Statement } from './plugins/line.ts';
 import type { LineReport } from './plugins/syntax.ts';
 
 // Every zone's block repeats the lines, and the Corefile must fit a ConfigMap.
@@ -16,7 +16,7 @@ export interface LineFinding {
 
 function unknown(name: string): string {
   const guess = didYouMean(nearest(name, [...PLUGINS.keys()], Math.min(2, name.length / 3)));
-  return `${quote(name)} is not a CoreDNS plugin. ${guess ? `${guess} ` : ''}If your own build has it, add it to spec.customPlugins`;
+  return `${quote(name)} is not a CoreDNS plugin. ${guess ? `${guess} ` : ''}If your CoreDNS has it, add it to spec.customPlugins`;
 }
 
 function checkStatement(statement: Statement, repeated: boolean, custom: readonly string[], report: LineReport): void {
@@ -24,6 +24,7 @@ function checkStatement(statement: Statement, repeated: boolean, custom: readonl
   const plugin = PLUGINS.get(name);
   if (!plugin) {
     if (!custom.includes(name) || !/^[\w.-]+$/.test(name)) report.problem(unknown(name));
+    else report.unchecked(`the plugin ${quote(name)}`);
     return;
   }
   if (plugin.refusal) {
@@ -35,7 +36,12 @@ function checkStatement(statement: Statement, repeated: boolean, custom: readonl
   if (repeated && plugin.repeats === 'newer') report.newer(`a second ${quote(name)}`);
   if (plugin.newer) report.newer(quote(name));
   if (plugin.unreached) report.warning(`${quote(name)} has no effect, since the zone file answers every query first`);
-  plugin.check?.(statement, report);
+  if (plugin.needsArguments && statement.words.length + statement.body.length === 1)
+    report.problem(`${quote(name)} does not load without arguments`);
+  if (plugin.check) plugin.check(statement, report);
+  else if (statement.words.length + statement.body.length > 1) report.unchecked(`what follows ${quote(name)}`);
+  // Go learnt that after CoreDNS 1.8.4 was built.
+  if (writeStatement(statement).some((line) => /\(\?<\w/.test(line))) report.newer('a group named with "(?<"');
 }
 
 /** `custom` names the plugins of the user's own build. It cannot allow a stock plugin that we refuse. */
@@ -58,6 +64,10 @@ export function checkPlugins(
       warning: (message) => warnings.push({ index, message }),
       newer: (what) =>
         report.warning(`${what} needs a CoreDNS newer than 1.8.4. If yours lacks it, the change is rolled back`),
+      unchecked: (what) =>
+        report.warning(
+          `${what} is not checked. If CoreDNS refuses it, the change is rolled back, and no new pod starts until then`,
+        ),
     };
     const read = readLine(line);
     if (!read.ok) for (const problem of read.problems) report.problem(problem);

@@ -17,7 +17,13 @@ export interface Servers {
   clusterDomains: Name[];
   /** The zones that are served on `port`. */
   served: Name[];
+  /** Those of them whose block takes every query under them, also from a zone of ours above. */
+  blockZones: Name[];
   hasReload: boolean;
+  autopath?: true;
+  /** Settings of the listener that CoreDNS takes from its first block alone, or from its last. One of ours may be that. */
+  multisocket?: string[];
+  stacktrace?: true;
   /** Where metrics can be read from outside the pod. */
   metricsPort?: number;
   /** Changes with the tokens, and not with comments or spacing. */
@@ -159,12 +165,23 @@ export function readServers(all: readonly Block[], environment: Environment, def
     ...here.flatMap(({ zones }) => zones),
     ...[...new Set(here.map(({ block }) => block))].flatMap((block) => reader.pluginZones(block)),
   ];
+  const { bind } = bindOf(main?.block);
+  const shared = here.filter(({ block }) => {
+    const addresses = bindOf(block).bind;
+    return addresses.length + bind.length === 0 || addresses.some((address) => bind.includes(address));
+  });
+  const [multisocket] = shared.slice(0, 1).flatMap(({ block }) => named(block, 'multisocket').map(argumentsOf));
+  const errors = shared.slice(-1).flatMap(({ block }) => named(block, 'errors'));
   const own = blocks.flatMap((block) => reader.clusterDomains(block));
   return {
     port,
     ...bindOf(main?.block),
     clusterDomains: [...new Set(own.length > 0 ? own : reader.forwardedClusterDomains(blocks))],
     served: [...new Set(served)],
+    blockZones: [...new Set(shared.flatMap(({ block, zones }) => (named(block, 'view').length > 0 ? [] : zones)))],
+    ...(shared.some(({ block }) => named(block, 'autopath').length > 0) && { autopath: true }),
+    ...(multisocket && { multisocket }),
+    ...(errors.some(({ tokens }) => tokens.some(({ text }) => text === 'stacktrace')) && { stacktrace: true }),
     hasReload: blocks.some((block) => named(block, 'reload').length > 0),
     metricsPort: reader.metricsPort(main ? [main.block, ...blocks] : []),
     fingerprint: fingerprintOf(blocks),

@@ -1,6 +1,7 @@
 // Spreads zone files over the ConfigMaps that make up the zone volume.
 import type { Name } from '../dns/name.ts';
 import { digest } from './digest.ts';
+import type { ConfigMap } from './objects.ts';
 
 const SLOT_BYTES = 1024 * 1024;
 const MAX_KEY_LENGTH = 253;
@@ -131,4 +132,17 @@ export function planSlots(
   }
   plan.unplaced = unplaced.map(([name]) => name).sort();
   return plan;
+}
+
+const sizes = new WeakMap<ConfigMap, NonNullable<ConfigMap['size']>>();
+
+export function sizeOfData(configMap: ConfigMap): NonNullable<ConfigMap['size']> {
+  let size = configMap.size ?? sizes.get(configMap);
+  if (size) return size;
+  sizes.set(configMap, (size = { bytes: 0, lines: 0 }));
+  for (const text of Object.values(configMap.data ?? {})) {
+    size.bytes += text.length;
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) size.lines++;
+  }
+  return size;
 }

@@ -4,7 +4,7 @@ import { some } from '../text/wording.ts';
 import { digest } from './digest.ts';
 import { commandWords, corefilePath } from './launch.ts';
 import { keyAt, mountsOf } from './mounts.ts';
-import type { Container, PodSpec, Workload, WorkloadKind } from './objects.ts';
+import { WORKLOAD_KINDS, type Container, type PodSpec, type Workload, type WorkloadKind } from './objects.ts';
 
 export interface TargetRequest {
   kind?: WorkloadKind;
@@ -24,11 +24,15 @@ export interface Target {
   mountDir: string;
   slotNames: string[];
   placement: TargetRequest['placement'];
+  /** Other workloads that run CoreDNS on the same Corefile, and so get our blocks too. */
+  siblings?: Pick<Target, 'workload' | 'container'>[];
 }
 
 export const MAX_SLOTS = 64;
 // An object's name has at most 253 characters.
 const MAX_STEM = 253 - `-${MAX_SLOTS}`.length;
+
+export const SLOT_NAME = new RegExp(`^zonewarden-(${WORKLOAD_KINDS.join('|').toLowerCase()})-.+-\\d+$`);
 
 export function slotNames(kind: WorkloadKind, workload: string, count: number): string[] {
   let stem = `zonewarden-${kind.toLowerCase()}-${workload}`;
@@ -51,7 +55,7 @@ function runsCoreDNS(container: Container): boolean {
 }
 
 // NodeLocal DNSCache is also deployed from the plain CoreDNS image.
-const isCoreDNS = ({ metadata, spec }: Workload): boolean =>
+export const isCoreDNS = ({ metadata, spec }: Workload): boolean =>
   !/node-?local-?dns/.test(metadata.name) && spec.template.spec.containers.some(runsCoreDNS);
 
 const mountsConfigMap = (spec: PodSpec, container: Container, configMap: string | undefined): boolean =>
@@ -63,9 +67,9 @@ function prefer<T>(items: readonly T[], test: (item: T) => boolean): readonly T[
   return passed.length > 0 ? passed : items;
 }
 
-const title = ({ kind, metadata }: Workload) => `${kind} ${quote(metadata.name)}`;
+export const workloadTitle = ({ kind, metadata }: Workload) => `${kind} ${quote(metadata.name)}`;
 
-const listOf = (workloads: readonly Workload[]): string => some(workloads.map(title).sort());
+const listOf = (workloads: readonly Workload[]): string => some(workloads.map(workloadTitle).sort());
 
 function findWorkload(request: TargetRequest, workloads: readonly Workload[]): Parsed<Workload> {
   const ofKind = workloads.filter(({ kind }) => request.kind === undefined || kind === request.kind);
@@ -104,21 +108,45 @@ export function resolveTarget(request: TargetRequest, workloads: readonly Worklo
   const workload = found.value;
   const { spec } = workload.spec.template;
   const container = findContainer(spec, request.configMap);
-  if (!container) return fail(`it is not clear which container of ${title(workload)} runs CoreDNS. Name it "coredns"`);
+  if (!container)
+    return fail(`it is not clear which container of ${workloadTitle(workload)} runs CoreDNS. Name it "coredns"`);
 
   const read = keyAt(mountsOf(spec, container), corefilePath(container));
   const configMap = request.configMap ?? read?.configMap ?? 'coredns';
+  const key = request.key ?? (read?.configMap === configMap ? read.key : 'Corefile');
+  const siblings = workloads.flatMap((other) => {
+    const theirs =
+      other !== workload && isCoreDNS(other) ? findContainer(other.spec.template.spec, configMap) : undefined;
+    const file = theirs && keyAt(mountsOf(other.spec.template.spec, theirs), corefilePath(theirs));
+    return theirs && file?.configMap === configMap && file.key === key
+      ? { workload: other, container: theirs.name }
+      : [];
+  });
   return ok({
     workload,
     container: container.name,
     configMap,
-    key: request.key ?? (read?.configMap === configMap ? read.key : 'Corefile'),
+    key,
     mountDir: request.mountDir,
     slotNames: slotNames(workload.kind, workload.metadata.name, request.slots),
     placement: request.placement,
+    ...(siblings.length > 0 && {
+      siblings: siblings.sort((a, b) => (workloadTitle(a.workload) < workloadTitle(b.workload) ? -1 : 1)),
+    }),
   });
 }
 
+/** One for each workload, the named one first. They share the slots. */
+export const targetsOf = (target: Target): Target[] =>
+  [target, ...(target.siblings ?? [])].map(({ workload, container }) => ({
+    ...target,
+    workload,
+    container,
+    siblings: undefined,
+  }));
+
 /** The CoreDNS container of a pod or of a template. */
-export const containerOf = (spec: PodSpec, target: Target): Container | undefined =>
-  spec.containers.find(({ name }) => name === target.container);
+export function containerOf({ containers }: PodSpec, target: Target): Container | undefined {
+  const named = ({ container }: Pick<Target, 'container'>) => containers.find(({ name }) => name === container);
+  return named(target) ?? target.siblings?.map(named).find(Boolean);
+}

@@ -1,12 +1,24 @@
+import type { DNSConnector } from '../api/connector.ts';
 import type { Resource } from '../api/kinds.ts';
-import { WORKLOAD_KINDS, type ConfigMap, type Namespace, type Pod, type Workload } from '../coredns/objects.ts';
-import type { Log } from '../runtime/log.ts';
+import {
+  isWorkload,
+  WORKLOAD_KINDS,
+  type ConfigMap,
+  type Namespace,
+  type Pod,
+  type Workload,
+} from '../coredns/objects.ts';
+import { pause } from '../runtime/clock.ts';
+import { messageOf, type Log } from '../runtime/log.ts';
 import { childOf } from '../runtime/shutdown.ts';
+import type { WatchedKind } from '../sources/kind.ts';
 import { watchesFor, type SourceObject } from '../sources/registry.ts';
 import type { Stored } from '../store/affected.ts';
+import { configMapsInUse } from '../store/config-map-use.ts';
 import { Inventory } from '../store/inventory.ts';
 import type { KubeClient } from './client.ts';
 import type { Kind, Ref } from './paths.ts';
+import type { ApiError } from './transport.ts';
 import { trimConfigMap, trimNamespace, trimPod, trimResource, trimWorkload, type Depth } from './trim.ts';
 import { Watch, type WatchOptions } from './watch.ts';
 
@@ -23,7 +35,17 @@ export interface CacheOptions {
   namespaces: readonly string[];
   clusterWide: boolean;
   depth: Depth;
+  /** Where our own Deployments are. Admission reads their memory limits. */
+  home?: string;
 }
+
+export interface UnreadSource {
+  source: WatchedKind<SourceObject>;
+  synced: boolean;
+  failure?: ApiError;
+}
+
+const RETRY_MS = 1000;
 
 interface Running {
   namespace: string | undefined;
@@ -38,6 +60,10 @@ export class ClusterCache {
   /** Watched only while a zone asks for them. Nothing else waits for these. */
   private readonly sources = new Map<Kind, Running>();
   private readonly listeners = new Set<Listener>();
+  /** Connectors that are being admitted, whose ConfigMaps are needed before they are stored. */
+  private readonly candidates = new Set<DNSConnector>();
+  private readonly inUse = new Map<string, Set<string>>();
+  private completing = false;
 
   constructor(
     private readonly client: KubeClient,
@@ -45,8 +71,8 @@ export class ClusterCache {
     private readonly log: Log,
     private readonly signal: AbortSignal,
   ) {
-    const { namespaces, clusterWide, depth } = options;
-    this.inventory = new Inventory({ namespaces, clusterWide });
+    const { namespaces, clusterWide, depth, home } = options;
+    this.inventory = new Inventory({ namespaces, clusterWide, home });
     const resource = (object: Resource, before: Resource | undefined) => trimResource(object, before, depth);
     // Everywhere, so that a finalizer is released even after the namespace has lost its RoleBindings.
     this.start('DNSConnector', undefined, resource);
@@ -57,10 +83,13 @@ export class ClusterCache {
     for (const namespace of namespaces) {
       this.start('DNSZone', namespace, resource);
       if (!clusterWide) this.start('DNSRecord', namespace, resource);
-      this.start<ConfigMap>('ConfigMap', namespace, (object) => trimConfigMap(object, depth));
+      this.start<ConfigMap>('ConfigMap', namespace, (object) =>
+        trimConfigMap(object, depth, this.configMapsIn(namespace).has(object.metadata.name)),
+      );
       for (const kind of WORKLOAD_KINDS) this.start<Workload>(kind, namespace, trimWorkload);
       if (depth === 'agent') this.start<Pod>('Pod', namespace, trimPod);
     }
+    if (home && !namespaces.includes(home)) this.start<Workload>('Deployment', home, trimWorkload);
   }
 
   subscribe(listener: Listener, signal: AbortSignal): void {
@@ -80,18 +109,38 @@ export class ClusterCache {
   /** For /readyz. One namespace that is gone, or that we may not read, does not stop the others. */
   waitingFor(): string | undefined {
     const someSynced = this.options.namespaces.some((namespace) => this.synced(namespace));
-    const unread = [...this.watches].filter(([, { watch }]) => !watch.synced && !(watch.forbidden && someSynced));
+    const unread = [...this.watches].filter(
+      ([, { watch }]) => !watch.synced && !(watch.failure?.status === 403 && someSynced),
+    );
     return unread.length === 0 ? undefined : `not yet read: ${unread.map(([id]) => id).join(', ')}`;
   }
 
   /** Whether the agent may write for the namespace. The old operator may be running in any other. */
   workable(namespace: string): boolean {
-    return this.synced(namespace) && this.waitingFor() === undefined;
+    return this.synced(namespace) && this.waitingFor() === undefined && this.unreadConfigMaps(namespace).length === 0;
   }
 
-  /** The kinds of a zone's `sources` that have not been read. Planning it now would drop their records. */
-  unreadSources(kinds: readonly string[]): string[] {
-    return watchesFor(kinds).flatMap(({ kind }) => (this.sources.get(kind)?.watch.synced === false ? kind : []));
+  /** Fetches the data of the ConfigMaps that have come into use, counting a connector that is not stored yet. */
+  async complete(namespace: string, candidate?: DNSConnector): Promise<void> {
+    const watch = this.watches.get(idOf('ConfigMap', namespace))?.watch;
+    if (!watch) return;
+    if (candidate) {
+      this.candidates.add(candidate);
+      this.inUse.clear();
+    }
+    try {
+      for (const name of this.unreadConfigMaps(namespace)) await watch.reread(name);
+    } finally {
+      if (candidate && this.candidates.delete(candidate)) this.inUse.clear();
+    }
+  }
+
+  /** What these sources need and we have not read, or can no longer read. With no `failure`, it is on its way. */
+  unreadSources(kinds: readonly string[]): UnreadSource[] {
+    return watchesFor(kinds).flatMap((source) => {
+      const { synced = true, failure } = this.sources.get(source.kind)?.watch ?? {};
+      return synced && !failure ? [] : { source, synced, failure };
+    });
   }
 
   hasNamespace(name: string): boolean {
@@ -111,6 +160,33 @@ export class ClusterCache {
 
   private start<T extends Cached>(kind: Kind, namespace: string | undefined, trim: WatchOptions<T>['trim']): void {
     this.watches.set(idOf(kind, namespace), this.run({ kind, namespace, trim }));
+  }
+
+  private configMapsIn(namespace: string): Set<string> {
+    const { inventory } = this;
+    const names =
+      this.inUse.get(namespace) ??
+      configMapsInUse([...inventory.connectors(namespace), ...this.candidates], inventory.workloads(namespace));
+    this.inUse.set(namespace, names);
+    return names;
+  }
+
+  private unreadConfigMaps(namespace: string): string[] {
+    return [...this.configMapsIn(namespace)].filter((name) => this.inventory.configMap(namespace, name)?.unread);
+  }
+
+  private async completeAll(): Promise<void> {
+    const incomplete = () => this.options.namespaces.find((one) => this.unreadConfigMaps(one).length > 0);
+    if (this.completing || incomplete() === undefined) return;
+    this.completing = true;
+    for (let namespace = incomplete(); namespace && !this.signal.aborted; namespace = incomplete()) {
+      await this.complete(namespace).catch((error: unknown) =>
+        this.log.warn({ error: messageOf(error) }, 'cannot read a ConfigMap'),
+      );
+      if (this.unreadConfigMaps(namespace).length > 0) await pause(RETRY_MS, this.signal);
+    }
+    this.completing = false;
+    this.listeners.forEach((listener) => listener.settled?.());
   }
 
   private followSources(): void {
@@ -144,6 +220,10 @@ export class ClusterCache {
     if (after && after.kind !== 'Pod') this.inventory.put(after);
     else if (before && before.kind !== 'Pod') this.inventory.remove(before);
     if ((after ?? before)?.kind === 'DNSZone' && this.options.depth === 'agent') this.followSources();
+    const object = after ?? before;
+    const changesUse = object && (object.kind === 'DNSConnector' || isWorkload(object));
+    if (changesUse) this.inUse.clear();
+    if (changesUse || (after?.kind === 'ConfigMap' && after.unread)) void this.completeAll();
     for (const listener of this.listeners) listener.changed(after, before);
   }
 }

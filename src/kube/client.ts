@@ -1,4 +1,6 @@
 import type { IncomingMessage } from 'node:http';
+import { monotonic } from '../runtime/clock.ts';
+import { readList } from './list-stream.ts';
 import { apiVersionOf, collectionPath, objectPath, type Kind, type Ref } from './paths.ts';
 import { hasStatus, readText, type Call, type Transport } from './transport.ts';
 
@@ -50,19 +52,31 @@ export class KubeClient {
     }
   }
 
-  async *pages<T>(kind: Kind, namespace?: string, fieldSelector?: string): AsyncGenerator<Page<T>> {
+  /** `trim` gets each item as it arrives, so that only what it keeps stays in memory. */
+  async *pages<T>(
+    kind: Kind,
+    namespace?: string,
+    fieldSelector?: string,
+    trim = (item: T) => item,
+  ): AsyncGenerator<Page<T>> {
     let next: string | undefined;
     do {
       const path = `${collectionPath(kind, namespace)}?${queryOf({ limit: String(PAGE_SIZE), continue: next, fieldSelector })}`;
-      const { items, metadata } = await this.json<{
-        items: T[];
+      const items: T[] = [];
+      // Items of Kubernetes' own kinds come without their kind.
+      const take = (item: unknown) => items.push(trim(Object.assign(item as object, { kind }) as T));
+      const { metadata } = (await readList(await this.send({ method: 'GET', path }), take)) as {
         metadata: { resourceVersion: string; continue?: string };
-      }>({ method: 'GET', path });
-      // Items of Kubernetes' own kinds come without one.
-      for (const item of items) (item as Ref).kind = kind;
+      };
       yield { items, resourceVersion: metadata.resourceVersion };
       next = metadata.continue;
     } while (next);
+  }
+
+  /** Whether the API server says that it is ready, and has failed no request of ours for this long. */
+  async isSteady(forMs: number): Promise<boolean> {
+    await this.send({ method: 'GET', path: '/readyz' }).then(readText, () => undefined);
+    return monotonic() - this.transport.failedAt >= forMs;
   }
 
   async list<T>(kind: Kind, namespace?: string): Promise<T[]> {

@@ -51,6 +51,8 @@ async function errorOf({ method, path }: Call, response: IncomingMessage): Promi
 
 export class Transport {
   readonly server: URL;
+  /** When the API server last gave no answer, or a failure of its own. */
+  failedAt = -Infinity;
   private readonly protocol: typeof http | typeof https;
   private readonly agent: http.Agent;
   private credentials: { options: Promise<https.RequestOptions>; until: number } | undefined;
@@ -66,6 +68,17 @@ export class Transport {
 
   /** Resolves with a successful response whose body is still to be read. */
   async send(call: Call): Promise<IncomingMessage> {
+    try {
+      return await this.exchange(call);
+    } catch (error) {
+      // It also answers 500 for a webhook that is down.
+      const itsOwn = !(error instanceof ApiError) || (error.status >= 500 && !error.message.includes('webhook'));
+      if (itsOwn && !call.signal?.aborted) this.failedAt = monotonic();
+      throw error;
+    }
+  }
+
+  private async exchange(call: Call): Promise<IncomingMessage> {
     const options = await this.options();
     call.signal?.throwIfAborted();
     const response = await new Promise<IncomingMessage>((resolve, reject) => {

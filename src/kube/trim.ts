@@ -3,17 +3,22 @@ import type { DNSConnector } from '../api/connector.ts';
 import type { Resource } from '../api/kinds.ts';
 import { hasRole, REPLACES_ANNOTATION, RESTART_ANNOTATION, STRATEGY_ANNOTATION } from '../api/names.ts';
 import type { ConfigMap, Container, Metadata, Namespace, Pod, PodSpec, Workload } from '../coredns/objects.ts';
+import { sizeOfData } from '../coredns/slots.ts';
+import { DNS_RECORD } from '../sources/dns-record.ts';
+import { isOurConfigMap } from '../store/config-map-use.ts';
 
 /** The agent needs status and zone files; the webhook does not. */
 export type Depth = 'agent' | 'webhook';
 
 const MOST_SHARED = 2048;
+const LONGEST_SHARED = 1024;
 const shared = new Map<string, unknown>();
 
 /** Records that come together have the same namespace, times and condition, and one copy of each serves them all. */
 function share<T>(value: T): T {
   if (value === undefined) return value;
   const key = JSON.stringify(value);
+  if (key.length > LONGEST_SHARED) return value;
   if (shared.size >= MOST_SHARED) shared.clear();
   if (!shared.has(key)) shared.set(key, value);
   return shared.get(key) as T;
@@ -54,7 +59,7 @@ export function trimResource<T extends Resource>(object: T, before: T | undefine
   const spec = sameSpec ? before.spec : ((object as Partial<T>).spec ?? {});
   if (object.kind === 'DNSRecord') {
     if (object.status?.conditions) object.status.conditions = share(object.status.conditions);
-    if (!sameSpec && 'dnsZoneRef' in spec) spec.dnsZoneRef = share(spec.dnsZoneRef);
+    if (!sameSpec && 'dnsZoneRef' in spec) spec.dnsZoneRef = share(DNS_RECORD.trim(object).spec.dnsZoneRef);
   }
   return { kind: object.kind, metadata, spec, status: depth === 'agent' ? object.status : webhookStatus(object) } as T;
 }
@@ -64,14 +69,14 @@ export const trimNamespace = ({ kind, metadata }: Namespace): Namespace => ({
   metadata: { ...identity(metadata), labels: metadata.labels },
 });
 
-export function trimConfigMap({ metadata, data }: ConfigMap, depth: Depth): ConfigMap {
+export function trimConfigMap(configMap: ConfigMap, depth: Depth, inUse: boolean): ConfigMap {
+  const { kind, metadata, data } = configMap;
+  if (!inUse && !isOurConfigMap(configMap)) return { kind, metadata: identity(metadata), unread: true };
   const { labels, annotations, ownerReferences } = metadata;
-  const keysOnly = depth === 'webhook' && (hasRole(metadata, 'zone') || hasRole(metadata, 'slot'));
-  return {
-    kind: 'ConfigMap',
-    metadata: { ...identity(metadata), labels, annotations, ownerReferences },
-    data: keysOnly && data ? Object.fromEntries(Object.keys(data).map((key) => [key, ''])) : data,
-  };
+  const kept = { kind, metadata: { ...identity(metadata), labels, annotations, ownerReferences } };
+  if (depth === 'agent' || !data || !(hasRole(metadata, 'zone') || hasRole(metadata, 'slot'))) return { ...kept, data };
+  const keys = Object.fromEntries(Object.keys(data).map((key) => [key, '']));
+  return { ...kept, data: keys, size: hasRole(metadata, 'zone') ? sizeOfData(configMap) : undefined };
 }
 
 function trimContainer(container: Container): Container {
@@ -119,7 +124,7 @@ export function trimPod({ metadata, spec, status }: Pod): Pod {
     kind: 'Pod',
     metadata: { ...identity(metadata), labels, ownerReferences, annotations: only(annotations, RESTART_ANNOTATION) },
     spec: {
-      containers: spec.containers.map(({ name, volumeMounts }) => ({ name, volumeMounts })),
+      containers: spec.containers.map(({ name, image, volumeMounts }) => ({ name, image, volumeMounts })),
       volumes: spec.volumes?.filter((volume) => volume.configMap ?? volume.projected),
     },
     status: {

@@ -9,6 +9,9 @@ import { ApiError, hasStatus } from './transport.ts';
 /** The server ends each watch after about this long, so one that outlives it has gone silent. */
 const WATCH_SECONDS = 40;
 const SHORTEST_WATCH_MS = 1000;
+const REDELIVERY_MS = 1000;
+/** One failure is usual, as when the API server restarts. */
+const FAILURES_TO_REPORT = 4;
 
 export interface WatchOptions<T extends Ref> {
   kind: Kind;
@@ -21,7 +24,7 @@ export interface WatchOptions<T extends Ref> {
   /** Cuts an object down to what is worth keeping. */
   trim: (object: T, before: T | undefined) => T;
   changed: (after: T | undefined, before: T | undefined) => void;
-  /** After the first list, and when access is first refused. */
+  /** After the first list, and when `failure` comes or goes. */
   settled?: () => void;
 }
 
@@ -44,8 +47,12 @@ export class Watch<T extends Ref> {
   readonly objects = new Map<string, T>();
   /** A whole list has been read once. Until then, an absent object proves nothing. */
   synced = false;
-  forbidden = false;
+  /** How the API server keeps refusing it. */
+  failure: ApiError | undefined;
   private version = '';
+  /** Changes at which the listener threw, each with the version that it last took. */
+  private readonly undelivered = new Map<string, T | undefined>();
+  private redelivery: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly client: KubeClient,
@@ -56,6 +63,7 @@ export class Watch<T extends Ref> {
   async run(signal: AbortSignal): Promise<void> {
     const { kind, namespace, optional } = this.options;
     const client = this.client.with({ signal });
+    signal.addEventListener('abort', () => this.undelivered.clear());
     for (let failures = 0; running(signal); failures++) {
       try {
         // A list after every failure also gets past a 410, and past an etcd restored to lower versions.
@@ -68,15 +76,15 @@ export class Watch<T extends Ref> {
         }
       } catch (error) {
         if (!running(signal)) return;
-        if (optional && hasStatus(error, 404)) this.replace(new Map());
-        else
+        if (optional && hasStatus(error, 404)) {
+          this.replace(new Map());
+          if (this.failure) this.settle();
+        } else
           this.log[hasStatus(error, 410) ? 'debug' : 'warn'](
             { kind, namespace, error: messageOf(error) },
             'watch failed',
           );
-        const wasForbidden = this.forbidden;
-        this.forbidden = hasStatus(error, 403);
-        if (this.forbidden && !wasForbidden) this.options.settled?.();
+        this.noteFailure(error, failures);
         await pause(Math.max(backoff(failures, 100, 5000), error instanceof ApiError ? error.retryAfterMs : 0), signal);
       }
     }
@@ -88,6 +96,24 @@ export class Watch<T extends Ref> {
     else if (isLater(versionOf(object), this.version)) this.put(object);
   }
 
+  /** Reads one object again, for when `trim` would now keep more of it. */
+  async reread(name: string): Promise<void> {
+    const { kind, namespace, trim } = this.options;
+    for await (const { items } of this.client.pages<T>(kind, namespace, `metadata.name=${name}`)) {
+      for (const item of items) {
+        const before = this.objects.get(keyOf(item));
+        if (before && !isLater(versionOf(before), versionOf(item))) this.set(keyOf(item), trim(item, before));
+      }
+    }
+  }
+
+  private noteFailure(error: unknown, earlier: number): void {
+    if (!(error instanceof ApiError) || hasStatus(error, 404, 410)) return;
+    const known = this.failure;
+    if (error.status === 403 || earlier >= FAILURES_TO_REPORT) this.failure = error;
+    if (known?.status !== this.failure?.status) this.options.settled?.();
+  }
+
   private get fieldSelector(): string | undefined {
     return this.options.name && `metadata.name=${this.options.name}`;
   }
@@ -96,12 +122,13 @@ export class Watch<T extends Ref> {
     const { kind, namespace, trim } = this.options;
     const listed = new Map<string, T>();
     let version = '';
-    for await (const { items, resourceVersion } of client.pages<T>(kind, namespace, this.fieldSelector)) {
+    const keep = (item: T) => {
+      const before = this.objects.get(keyOf(item));
+      return before && versionOf(before) === versionOf(item) ? before : trim(item, before);
+    };
+    for await (const { items, resourceVersion } of client.pages<T>(kind, namespace, this.fieldSelector, keep)) {
       version = resourceVersion;
-      for (const item of items) {
-        const before = this.objects.get(keyOf(item));
-        listed.set(keyOf(item), before && versionOf(before) === versionOf(item) ? before : trim(item, before));
-      }
+      for (const item of items) listed.set(keyOf(item), item);
     }
     this.version = version;
     this.replace(listed);
@@ -109,15 +136,14 @@ export class Watch<T extends Ref> {
 
   private replace(listed: Map<string, T>): void {
     for (const [key, before] of this.objects) if (!listed.has(key)) this.remove(before);
-    for (const [key, after] of listed) {
-      const before = this.objects.get(key);
-      this.objects.set(key, after);
-      if (after !== before) this.options.changed(after, before);
-    }
-    const first = !this.synced;
+    for (const [key, after] of listed) if (after !== this.objects.get(key)) this.set(key, after);
+    if (!this.synced) this.settle();
+  }
+
+  private settle(): void {
     this.synced = true;
-    this.forbidden = false;
-    if (first) this.options.settled?.();
+    this.failure = undefined;
+    this.options.settled?.();
   }
 
   private async follow(client: KubeClient): Promise<void> {
@@ -128,6 +154,8 @@ export class Watch<T extends Ref> {
       timeoutSeconds: String(watchSeconds),
       fieldSelector: this.fieldSelector,
     });
+    // Only now, since one may be allowed to list and not to watch.
+    if (this.failure) this.settle();
     for await (const line of linesOf(response)) {
       const { type, object } = JSON.parse(line) as { type: string; object: T & { code?: number; message?: string } };
       if (type === 'ERROR') throw new ApiError(object.code ?? 500, object.message ?? 'the watch failed');
@@ -141,15 +169,32 @@ export class Watch<T extends Ref> {
     const key = keyOf(object);
     const before = this.objects.get(key);
     if (before && !isLater(versionOf(object), versionOf(before))) return;
-    const after = this.options.trim(object, before);
-    this.objects.set(key, after);
-    this.options.changed(after, before);
+    this.set(key, this.options.trim(object, before));
   }
 
   private remove(object: T): void {
     const before = this.objects.get(keyOf(object));
     if (!before || isLater(versionOf(before), versionOf(object))) return;
-    this.objects.delete(keyOf(object));
-    this.options.changed(undefined, before);
+    this.set(keyOf(object), undefined);
+  }
+
+  private set(key: string, after: T | undefined): void {
+    const before = this.undelivered.has(key) ? this.undelivered.get(key) : this.objects.get(key);
+    if (after) this.objects.set(key, after);
+    else this.objects.delete(key);
+    this.undelivered.delete(key);
+    try {
+      if (after ?? before) this.options.changed(after, before);
+    } catch (error) {
+      // A new list would show no change, and other objects must not wait for this one.
+      this.log.error({ kind: this.options.kind, key, error: messageOf(error) }, 'cannot take in a change');
+      this.undelivered.set(key, before);
+      this.redelivery ??= setTimeout(() => this.redeliver(), REDELIVERY_MS).unref();
+    }
+  }
+
+  private redeliver(): void {
+    this.redelivery = undefined;
+    for (const key of [...this.undelivered.keys()]) this.set(key, this.objects.get(key));
   }
 }

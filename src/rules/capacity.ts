@@ -1,6 +1,8 @@
 // What one CoreDNS can hold: bytes in its slots, and zones in its memory.
 import { CONNECTOR_DEFAULTS, type DNSConnector } from '../api/connector.ts';
 import type { Findings } from '../api/finding.ts';
+import { keyOf } from '../api/names.ts';
+import { sizeOfData } from '../coredns/slots.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
 import { count } from '../text/wording.ts';
@@ -12,6 +14,8 @@ import {
   MEMORY_WARNING_SHARE,
   type MemoryCost,
 } from '../zone/limits.ts';
+import { pointersFor } from '../zone/pointers.ts';
+import { total } from '../zone/usage.ts';
 
 export interface Load {
   zones: number;
@@ -34,13 +38,36 @@ const TRANSFER_BYTES = 36;
 const INDENT_BYTES = 12;
 const MEMORY_STEP = 32 * 2 ** 20;
 
-export function loadOf(zones: readonly IndexedZone[]): Load {
+/** Admission sees no source, so derived records are counted in the file that the agent last wrote. */
+export function sizeOfZone(state: IndexedZone, inventory: Inventory): { records: number; bytes: number } {
+  const { zone, content, settings } = state;
+  const { records = 0, bytes = 0 } = content?.usage ?? {};
+  if (!content || settings.sources.length + settings.reverseFrom.length === 0) return { records, bytes };
+  const configMap = inventory.configMap(zone.metadata.namespace, settings.configMap);
+  const written = configMap && sizeOfData(configMap);
+  const { index } = inventory.zoneData;
+  const forwardZones =
+    written && index.get(keyOf(zone)) === state ? [] : index.forwardZonesOf(state).flatMap((one) => one.content ?? []);
+  const pointers = pointersFor(content, forwardZones, bytes);
+  return {
+    // Less the SOA and the checksum.
+    records: Math.max(records + pointers.length, (written?.lines ?? 0) - 2),
+    bytes: Math.max(bytes + total(pointers, (claim) => claim.bytes), written?.bytes ?? 0),
+  };
+}
+
+export function loadOf(zones: readonly IndexedZone[], inventory: Inventory): Load {
   const load = { zones: zones.length, records: 0, bytes: 0, blockBytes: 0 };
-  for (const { content, settings } of zones) {
-    load.blockBytes += 2 * (content?.domain.length ?? 0);
-    for (const address of settings.transferTo) load.blockBytes += address.length + TRANSFER_BYTES;
-    load.records += content?.usage.records ?? 0;
-    load.bytes += content?.usage.bytes ?? 0;
+  for (const state of zones) {
+    const { transferTo } = state.settings;
+    // Secondaries are served from a second copy, in a block of its own.
+    const copies = transferTo.length > 0 ? 2 : 1;
+    const { records, bytes } = sizeOfZone(state, inventory);
+    load.blockBytes +=
+      copies * (2 * (state.content?.domain.length ?? 0) + total(transferTo, ({ length }) => length + TRANSFER_BYTES));
+    load.zones += copies - 1;
+    load.records += copies * records;
+    load.bytes += bytes;
   }
   return load;
 }
@@ -71,9 +98,9 @@ export function capacityOf(connector: DNSConnector | undefined, { servers }: Inv
   return { ...room, memory: { bytes, workload: `${workload.kind} "${workload.metadata.name}"` } };
 }
 
-const memoryFor = (load: Load, cost: MemoryCost) =>
+export const memoryFor = (load: Omit<Load, 'blockBytes'>, cost: MemoryCost) =>
   cost.base + load.zones * cost.zone + load.records * cost.record + load.bytes * cost.byte;
-const mebibytes = (bytes: number) => `${count(Math.round(bytes / 2 ** 20))} MiB`;
+export const mebibytes = (bytes: number) => `${count(Math.round(bytes / 2 ** 20))} MiB`;
 
 interface Strain {
   message: string;
@@ -138,5 +165,7 @@ export function checkCapacity(
 export function isShortOfMemory(connector: DNSConnector, inventory: Inventory): boolean {
   const { memory } = capacityOf(connector, inventory);
   const zones = inventory.zoneData.index.ofConnector(connector.metadata.namespace, connector.metadata.name);
-  return memory !== undefined && memoryFor(loadOf(zones), LIKELY_MEMORY) > memory.bytes * MEMORY_WARNING_SHARE;
+  return (
+    memory !== undefined && memoryFor(loadOf(zones, inventory), LIKELY_MEMORY) > memory.bytes * MEMORY_WARNING_SHARE
+  );
 }

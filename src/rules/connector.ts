@@ -6,12 +6,16 @@ import { itemsOf } from '../api/shape.ts';
 import { domainClash, type Config } from '../coredns/config.ts';
 import { mountDirProblem } from '../coredns/mount-dir.ts';
 import { mountCollision } from '../coredns/pod-volume.ts';
+import { sharingProblem } from '../coredns/sharing.ts';
 import { quote } from '../dns/parsed.ts';
 import type { ConnectorSettings } from '../store/connector-settings.ts';
 import type { Inventory } from '../store/inventory.ts';
 import { some } from '../text/wording.ts';
 import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
+import { recursingClaims, recursingLines } from './routes.ts';
+import { AUTOPATH_WARNING } from './zone.ts';
 
+const PLUGIN_LINES = 'spec.corednsZoneEnaledPlugins';
 const MOUNT_DIR = 'spec.corednsDeployment.zonefilesMountDir';
 
 function checkFields({ spec, shapeProblems, request, plugins }: ConnectorSettings, findings: Findings): void {
@@ -29,7 +33,7 @@ function checkFields({ spec, shapeProblems, request, plugins }: ConnectorSetting
       findings.refuse(field, `${quote(name)} is not the name of a plugin. Write the name alone, with no arguments`);
   }
   const onLine = ({ index, message }: { index: number; message: string }) => ({
-    field: `spec.corednsZoneEnaledPlugins[${index}]`,
+    field: `${PLUGIN_LINES}[${index}]`,
     message,
   });
   findings.include({ problems: plugins.problems.map(onLine), warnings: plugins.warnings.map(onLine) });
@@ -87,12 +91,47 @@ function clashingZones({ metadata }: DNSConnector, config: Config, inventory: In
 function checkLoad(connector: DNSConnector, inventory: Inventory, findings: Findings): void {
   const { namespace, name } = connector.metadata;
   const stored = inventory.servers.live(namespace, name);
-  const load = loadOf(inventory.zoneData.index.ofConnector(namespace, name));
+  const load = loadOf(inventory.zoneData.index.ofConnector(namespace, name), inventory);
   const before = stored && { load, capacity: capacityOf(stored, inventory) };
   checkCapacity('spec', { load, capacity: capacityOf(connector, inventory) }, before, findings);
 }
 
-export function judgeConnector(connector: DNSConnector, inventory: Inventory, findings: Findings): void {
+/** What the user should know of a CoreDNS that works. The connector's status repeats it. */
+export function corefileWarnings({ autopath, slowReload, emptyGlobs }: Config): string[] {
+  return [
+    autopath && AUTOPATH_WARNING,
+    slowReload &&
+      'the Corefile imports our blocks above its own reload, whose interval then holds, so a new zone takes as long as that. Move the import to the end',
+    emptyGlobs &&
+      !slowReload &&
+      `the import ${some(emptyGlobs.map(quote))} matches no file, which each pod logs every two seconds. Add an empty file that it matches`,
+  ].filter((warning) => typeof warning === 'string');
+}
+
+/** New plugin lines must not turn a served record into a loop. */
+function checkRecursion(connector: DNSConnector, inventory: Inventory, findings: Findings): void {
+  const { namespace, name } = connector.metadata;
+  const { detours } = inventory.servers.settings(connector);
+  if (!detours?.recurses) return;
+  const keys = inventory.zoneData.index.ofConnector(namespace, name).flatMap((zone) => {
+    const known = recursingClaims(zone, inventory.servers.detoursAt(namespace, name), inventory);
+    return [...recursingClaims(zone, [detours], inventory).keys()].flatMap((claim) =>
+      known.has(claim) ? [] : claim.record.name,
+    );
+  });
+  if (keys.length > 0)
+    findings.refuse(
+      PLUGIN_LINES,
+      `with these lines the aliases at ${some(keys.sort())} lead into a loop, in which CoreDNS would run out of memory. Point them elsewhere first`,
+    );
+}
+
+export function judgeConnector(
+  connector: DNSConnector,
+  inventory: Inventory,
+  admission: boolean,
+  findings: Findings,
+): void {
   checkFields(inventory.servers.settings(connector), findings);
   const wrong = (pattern: RegExp) => findings.problems.some(({ field }) => pattern.test(field));
   // With a bad reference we would be judging some other CoreDNS than the one that was meant.
@@ -102,8 +141,20 @@ export function judgeConnector(connector: DNSConnector, inventory: Inventory, fi
   const target = inventory.target(connector);
   const config = inventory.config(connector);
   if (target.ok && !wrong(/zonefilesMountDir$/)) findings.refuse(MOUNT_DIR, mountCollision(target.value));
-  if (config.ok) findings.warn('spec', clashingZones(connector, config.value, inventory));
-  else
+  const lines = recursingLines(connector, inventory);
+  findings.include({
+    problems: [...lines].map(([line, message]) => ({ field: `${PLUGIN_LINES}[${line}]`, message, omittable: true })),
+  });
+  if (admission && lines.size === 0) checkRecursion(connector, inventory, findings);
+  if (target.ok && config.ok) {
+    const { namespace } = connector.metadata;
+    const sharing = sharingProblem(target.value, config.value, inventory.workloads(namespace), (name) =>
+      inventory.configMap(namespace, name),
+    );
+    findings.refuse('spec.corednsCM', sharing);
+    findings.warn('spec', clashingZones(connector, config.value, inventory));
+    for (const warning of corefileWarnings(config.value)) findings.warn('spec.corednsCM', warning);
+  } else if (!config.ok)
     for (const reason of config.problems)
       findings.warn(target.ok ? 'spec.corednsCM' : 'spec.corednsDeployment', reason);
   checkLoad(connector, inventory, findings);

@@ -1,11 +1,17 @@
 import type { Finding } from '../api/finding.ts';
 import type { DNSZone } from '../api/zone.ts';
 import type { ZoneBlock } from '../coredns/blocks.ts';
+import { digest } from '../coredns/digest.ts';
 import type { Inventory } from '../store/inventory.ts';
 import { compileZone, type CompiledZone } from '../zone/compile.ts';
+import { hidersOf, recursingClaims } from './routes.ts';
 import { zoneProblems } from './zone.ts';
 
-export type GoodPlan = CompiledZone & { ok: true; blocks: ZoneBlock[] };
+export type GoodPlan = CompiledZone & {
+  ok: true;
+  blocks: ZoneBlock[];
+  /** Changes with whatever in the Corefile decides which queries reach the zone. */ routes: string;
+};
 export type ZonePlan = GoodPlan | { ok: false; problems: Finding[] };
 
 /** What to serve for the stored version of a zone, or why it cannot be served. */
@@ -22,5 +28,8 @@ export function planZone(zone: DNSZone, inventory: Inventory): ZonePlan {
   const forwardZones = inventory.zoneData.index.forwardZonesOf(state).flatMap((forward) => forward.content ?? []);
   const { transferTo } = settings;
   const blocks = [{ domain: content.domain, ...(transferTo.length > 0 && { transferTo }) }];
-  return { ok: true, blocks, ...compileZone(content, { forwardZones, ttlCaps }) };
+  const hiders = hidersOf(state, inventory);
+  const recursing = recursingClaims(state, hiders.detours, inventory);
+  const routes = digest([[...hiders.takers.keys()], hiders.detours.map(({ lines }) => lines)]);
+  return { ok: true, blocks, routes, ...compileZone(content, { forwardZones, ttlCaps, hiders, recursing }) };
 }

@@ -1,26 +1,25 @@
 // What is legal, and probably not what was meant.
+import type { Findings } from '../api/finding.ts';
+import { bareDomain } from '../api/names.ts';
 import { isAtOrUnder, type Name } from '../dns/name.ts';
 import { inOneSet } from '../dns/record.ts';
+import { shareServer, type IndexedZone, type ZoneIndex } from '../store/zone-index.ts';
 import { describe, type Claim } from '../zone/claim.ts';
-import type { Findings } from '../api/finding.ts';
-import { ancestorsOf } from '../zone/name-tree.ts';
 import type { ZoneContent } from '../zone/content.ts';
-import type { ZoneIndex, IndexedZone } from '../store/zone-index.ts';
+import { AT_CUT, hidingOf, isAddressClaim, type Hiders } from '../zone/hiding.ts';
+import { ancestorsOf } from '../zone/name-tree.ts';
 
 export interface RecordContext {
   state: IndexedZone;
   content: ZoneContent;
   index: ZoneIndex;
+  hiders: Hiders;
   /** Whether another claim is served beside this one. */
   counts: (other: Claim) => boolean;
   /** Whether it can also be in one set with this one. */
   peers: (other: Claim) => boolean;
 }
 
-/** What the parent zone holds at a delegation. */
-const AT_CUT = ['NS', 'DS', 'RRSIG'];
-
-const isAddress = ({ record }: Claim) => record.type === 'A' || record.type === 'AAAA';
 const isSpf = ({ record }: Claim) => record.type === 'TXT' && /^"v=spf1[ "]/i.test(record.data);
 
 /** The claim that sends queries for this name elsewhere. */
@@ -30,13 +29,6 @@ function cutAbove(name: Name, types: string[], { content, counts }: RecordContex
     return types.includes(type) && at !== (type === 'NS' ? content.domain : name) && counts(claim);
   };
   return [name, ...ancestorsOf(name, content.domain)].flatMap((at) => content.names.at(at).find(isCut) ?? [])[0];
-}
-
-/** What answers for a name: its own records, or else a wildcard's (RFC 4592). */
-function answersFor(name: Name, { content, counts }: RecordContext): Claim[] {
-  if (content.names.has(name)) return content.names.at(name).filter(counts);
-  const encloser = [...ancestorsOf(name, content.domain)].find((above) => content.names.has(above));
-  return content.names.at(`*.${encloser ?? content.domain}`).filter(counts);
 }
 
 /** A wildcard also answers for its own target, unless that name or one between the two exists. */
@@ -61,31 +53,52 @@ function targetWarning(claim: Claim, around: RecordContext): string | undefined 
   const { content, index, state } = around;
   if (target === undefined || type === 'DNAME' || !isAtOrUnder(target, content.domain)) return undefined;
   if (type === 'NS' && name !== content.domain && isAtOrUnder(target, name)) {
-    if (content.names.at(target).some((other) => isAddress(other) && around.counts(other))) return undefined;
+    if (content.names.at(target).some((other) => isAddressClaim(other) && around.counts(other))) return undefined;
     return `nobody can reach ${target} without glue, because it is inside the delegation. Add an A or AAAA record for it`;
   }
   if (index.moreSpecific(target, state) ?? cutAbove(target, ['NS', 'DNAME'], around)) return undefined;
-  const answers = answersFor(target, around);
+  const answers = content.answersFor(target, around.counts);
   if (answers.length === 0) return `${target} has no records in this zone yet`;
   if (type !== 'MX' && type !== 'NS' && type !== 'SRV') return undefined;
   // RFC 2181 section 10.3 and RFC 2782.
   if (answers.some(({ record }) => record.type === 'CNAME'))
     return `${target} is a CNAME, which the target of an ${type} record must not be. Name the host that has the address`;
-  return answers.some(isAddress) ? undefined : `${target} has no A or AAAA record yet`;
+  return answers.some(isAddressClaim) ? undefined : `${target} has no A or AAAA record yet`;
 }
 
-function hiddenWarning(claim: Claim, around: RecordContext): string | undefined {
-  const { name, type } = claim.record;
-  const ofParent = (cut: Name | undefined) => cut === name && AT_CUT.includes(type);
-  const cut = cutAbove(name, ['NS'], around);
-  const isGlue =
-    cut && isAddress(claim) && around.content.names.at(cut.record.name).some(({ record }) => record.target === name);
-  if (isGlue) return undefined;
-  if (cut && !ofParent(cut.record.name))
-    return `${name} will not be answered, because ${describe(cut, claim.namespace)} delegates ${cut.record.name} to another server`;
-  const zone = around.index.moreSpecific(name, around.state);
-  if (!zone || ofParent(zone.content?.domain)) return undefined;
-  return `${name} will not be answered, because DNSZone "${zone.zone.metadata.name}" is more specific. Put the record there`;
+/** A pod's resolver asks one server, and tries each domain of its search path first. */
+function podWarning({ record: { name, type } }: Claim, { content, index, state }: RecordContext): string | undefined {
+  if (type === 'NS' && name !== content.domain && index.moreSpecific(name, state)?.content?.domain !== name)
+    return `pods will not resolve names under ${name}, because they get a referral and do not follow it. Other resolvers do`;
+  if (name !== `*.${content.domain}` || !['A', 'AAAA', 'CNAME'].includes(type)) return undefined;
+  const domain = bareDomain(content.domain);
+  return `if ${domain} is in the nodes' search path, pods get this record for outside names too, as for www.example.org.${domain}. Put the wildcard one level down, such as *.apps`;
+}
+
+/** The most that CoreDNS follows. */
+const LONGEST_CHAIN = 9;
+
+function chainWarning(
+  { record: { name, type, target } }: Claim,
+  { index, state, counts }: RecordContext,
+): string | undefined {
+  if (type !== 'CNAME' || target === undefined) return undefined;
+  const beside = (other: IndexedZone) => (other === state || shareServer(state, other) ? (other.content ?? []) : []);
+  let length = 1;
+  for (let at: Name | undefined = target; at !== undefined && at !== name && length <= 2 * LONGEST_CHAIN;) {
+    const answers: Claim[] = index.enclosing(at).flatMap(beside)[0]?.answersFor(at, counts) ?? [];
+    at = answers.find(({ record }) => record.type === 'CNAME')?.record.target;
+    if (at !== undefined) length++;
+  }
+  const zones = [...index.inNamespace(state.zone.metadata.namespace)]
+    .flatMap(beside)
+    .filter(({ aliasesOf }) => aliasesOf.size > 0);
+  for (let names = [name]; length <= LONGEST_CHAIN; length++) {
+    const aliases = names.flatMap((at) => zones.flatMap(({ aliasesOf }) => [...aliasesOf.get(at)].filter(counts)));
+    names = aliases.map(({ record }) => record.name);
+    if (names.length === 0) return undefined;
+  }
+  return `it is part of a chain of more than ${LONGEST_CHAIN} CNAME records, which CoreDNS does not follow to an address. Point it nearer to the end`;
 }
 
 function hidingWarning(claim: Claim, { content, counts }: RecordContext): string | undefined {
@@ -94,7 +107,7 @@ function hidingWarning(claim: Claim, { content, counts }: RecordContext): string
   const atCut = content.names.at(name);
   const servers = [target, ...atCut.map(({ record }) => record.target)];
   const hidden = [...atCut.filter(({ record }) => !AT_CUT.includes(record.type)), ...content.names.under(name)].find(
-    (other) => counts(other) && !(isAddress(other) && servers.includes(other.record.name)),
+    (other) => counts(other) && !(isAddressClaim(other) && servers.includes(other.record.name)),
   );
   return hidden && `this delegation hides ${hidden.record.name} (${describe(hidden, claim.namespace)})`;
 }
@@ -104,9 +117,15 @@ export function warnAboutRecord(claim: Claim, around: RecordContext, findings: F
   const { name, type, data } = claim.record;
   findings.warn(
     claim.fields.name,
-    hiddenWarning(claim, around) ?? hidingWarning(claim, around) ?? undelegatedWarning(claim, around),
+    hidingOf(claim, content, around.hiders, around.counts) ??
+      hidingWarning(claim, around) ??
+      undelegatedWarning(claim, around),
   );
-  findings.warn(claim.fields.value, loopWarning(claim, around) ?? targetWarning(claim, around));
+  findings.warn(
+    claim.fields.value,
+    loopWarning(claim, around) ?? targetWarning(claim, around) ?? chainWarning(claim, around),
+  );
+  findings.warn(claim.fields.name, podWarning(claim, around));
 
   const set = content.names.at(name).filter((other) => inOneSet(other.record, claim.record) && around.peers(other));
   const from = (other: Claim) => describe(other, claim.namespace);

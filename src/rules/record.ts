@@ -10,10 +10,14 @@ import { waitingMessage } from '../zone/compile.ts';
 import { Draft, hides } from '../zone/conflicts.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { readSet } from '../zone/contribution.ts';
+import { isAddressClaim } from '../zone/hiding.ts';
+import { recursionOf } from '../zone/recursion.ts';
 import { declaredUsage, servedAround, skippedIn, type Skipped } from '../zone/settlement.ts';
 import { total } from '../zone/usage.ts';
 import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
+import { checkFootprint } from './footprint.ts';
 import { warnAboutRecord } from './record-warnings.ts';
+import { hidersOf, isServed, zoneFinder } from './routes.ts';
 
 /** The running totals include claims that are skipped, so only when they say no is it worth counting exactly. */
 function overflow(key: string, claims: readonly Claim[], content: ZoneContent): Finding[] {
@@ -64,8 +68,16 @@ function checkGrowth(
   const former = (sameConnector ? from.content?.claimsOf(key) : undefined) ?? [];
   const growth = total(claims, ({ bytes }) => bytes) - total(former, ({ bytes }) => bytes);
   if (growth <= 0) return;
-  const load = loadOf(inventory.zoneData.index.ofConnector(namespace, connectorName));
-  const grown = { ...load, bytes: load.bytes + growth, records: load.records + claims.length - former.length };
+  const load = loadOf(inventory.zoneData.index.ofConnector(namespace, connectorName), inventory);
+  const added = claims.length - former.length;
+  // An address may also bring a PTR record.
+  const pointers =
+    added > 0 && claims.some(isAddressClaim) && inventory.zoneData.index.reversing(state.zone).length > 0 ? added : 0;
+  const grown = {
+    ...load,
+    bytes: load.bytes + growth * (pointers > 0 ? 2 : 1),
+    records: load.records + added + pointers,
+  };
   const capacity = capacityOf(inventory.servers.live(namespace, connectorName), inventory);
   checkCapacity('spec.record', { load: grown, capacity }, { load, capacity }, findings);
 }
@@ -86,6 +98,7 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   const content = state?.content;
   if (!content) {
     judgeWithoutZone(object, state, findings);
+    if (admission && findings.problems.length === 0) checkFootprint(object, [], inventory, findings);
     return;
   }
 
@@ -102,6 +115,17 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
     findings.include({ problems: overflow(key, reading.claims, content) });
     checkGrowth(key, reading.claims, state, inventory, findings);
   }
+  const hiders = hidersOf(state, inventory);
+  const zoneFor = zoneFinder(inventory, state.zone.metadata.namespace, state.settings.connectorName, state);
+  const others = (other: Claim, home: ZoneContent) => other.key !== key && isServed(other, home);
+  for (const claim of findings.problems.length > 0 ? [] : reading.claims) {
+    const newcomer = { claim, content };
+    const loops = hiders.detours.flatMap(
+      (detours) => recursionOf(claim, { detours, zoneFor, counts: others, newcomer }) ?? [],
+    );
+    findings.include({ problems: loops.slice(0, 1) });
+  }
+  if (admission && findings.problems.length === 0) checkFootprint(object, reading.claims, inventory, findings);
   const [first] = reading.claims;
   if (!first || findings.problems.length > 0) return;
 
@@ -115,6 +139,6 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   for (const { claim, skipped } of judged) {
     const counts = (other: Claim) => other.key !== key && !skipped.has(other) && !awaited.includes(other.key);
     const peers = (other: Claim) => counts(other) && !isDerived(other) && other.namespace === claim.namespace;
-    warnAboutRecord(claim, { state, content, index: inventory.zoneData.index, counts, peers }, findings);
+    warnAboutRecord(claim, { state, content, index: inventory.zoneData.index, hiders, counts, peers }, findings);
   }
 }

@@ -20,7 +20,7 @@ function judge(object: Resource, inventory: Inventory, admission: boolean): Verd
   if (object.kind === 'DNSRecord') {
     judgeRecord(object, inventory, admission, findings);
   } else if (object.kind === 'DNSConnector') {
-    judgeConnector(object, inventory, findings);
+    judgeConnector(object, inventory, admission, findings);
   } else {
     const state = inventory.zoneData.stateFor(object);
     findings.include({ problems: zoneProblems(state, inventory), warnings: zoneWarnings(state, inventory) });

@@ -1,12 +1,15 @@
 // What a write to a zone would do to its records and to its CoreDNS. Only admission asks this.
-import { keyOf } from '../api/names.ts';
-import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
-import { recordNames } from '../zone/claim.ts';
 import type { Finding, Findings } from '../api/finding.ts';
+import { keyOf } from '../api/names.ts';
+import { isAtOrUnder } from '../dns/name.ts';
 import type { Inventory } from '../store/inventory.ts';
-import { skippedIn } from '../zone/settlement.ts';
-import type { ZoneContent } from '../zone/content.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
+import { recordNames } from '../zone/claim.ts';
+import type { ZoneContent } from '../zone/content.ts';
+import { skippedIn } from '../zone/settlement.ts';
+import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
+import { checkOwnMemory } from './footprint.ts';
+import { recursingLines } from './routes.ts';
 import { zoneProblems } from './zone.ts';
 
 interface Loss {
@@ -46,6 +49,39 @@ function checkRecords(content: ZoneContent, before: ZoneContent | undefined, fin
   findings.warn('spec.access', summary(lost.filter(({ revoked }) => revoked)));
 }
 
+/** Relative targets move with the zone, and absolute ones stay behind. */
+function strandedTargets(content: ZoneContent, before: ZoneContent | undefined): string | undefined {
+  if (!before || before.domain === content.domain) return undefined;
+  const stranded = [...content.names.all()].filter(
+    ({ key, record: { target } }) =>
+      target !== undefined &&
+      isAtOrUnder(target, before.domain) &&
+      before.claimsOf(key).some(({ record }) => record.target === target) &&
+      !isAtOrUnder(target, content.domain),
+  );
+  const keys = [...new Set(stranded.map(({ key }) => key))].sort();
+  return keys.length > 0
+    ? `the target of ${recordNames(keys)} stays in ${before.domain}, which this zone no longer serves. Write targets relative to the zone`
+    : undefined;
+}
+
+function checkRecursion(
+  state: IndexedZone,
+  before: IndexedZone | undefined,
+  inventory: Inventory,
+  findings: Findings,
+): void {
+  const connector = inventory.servers.live(state.zone.metadata.namespace, state.settings.connectorName);
+  if (!connector) return;
+  const known = recursingLines(connector, inventory, before);
+  for (const [line, message] of recursingLines(connector, inventory, state))
+    if (!known.has(line))
+      findings.refuse(
+        'spec.domain',
+        `with this zone, in corednsZoneEnaledPlugins[${line}] of the DNSConnector, ${message}`,
+      );
+}
+
 export function checkZoneChange(state: IndexedZone, inventory: Inventory, findings: Findings): void {
   const { content, settings, zone } = state;
   if (!content) return;
@@ -54,11 +90,14 @@ export function checkZoneChange(state: IndexedZone, inventory: Inventory, findin
   // A zone that is not being served has no records to lose, and must stay free to be corrected.
   const sound = before !== undefined && zoneProblems(before, inventory).length === 0;
   checkRecords(content, sound ? before.content : undefined, findings);
+  findings.warn('spec.domain', strandedTargets(content, before?.content));
+  checkRecursion(state, before, inventory, findings);
+  if (!before) checkOwnMemory({ zones: 1 }, 'spec', inventory, findings);
 
   const { namespace } = zone.metadata;
   if (settings.connectorName === undefined) return;
   const zones = index.ofConnector(namespace, settings.connectorName);
   const capacity = capacityOf(inventory.servers.live(namespace, settings.connectorName), inventory);
-  const load = loadOf([...zones.filter((other) => other !== before), state]);
-  checkCapacity('spec.connectorName', { load, capacity }, { load: loadOf(zones), capacity }, findings);
+  const load = loadOf([...zones.filter((other) => other !== before), state], inventory);
+  checkCapacity('spec.connectorName', { load, capacity }, { load: loadOf(zones, inventory), capacity }, findings);
 }

@@ -2,7 +2,7 @@
 import { Findings, type Finding } from '../api/finding.ts';
 import { backupName, byAge, keyOf, zoneOfConfigMap } from '../api/names.ts';
 import { domainClash, type Config } from '../coredns/config.ts';
-import { WORKLOAD_KINDS } from '../coredns/objects.ts';
+import { SLOT_NAME } from '../coredns/target.ts';
 import { reverseZoneOverlaps } from '../dns/address.ts';
 import type { Name } from '../dns/name.ts';
 import { quote } from '../dns/parsed.ts';
@@ -12,8 +12,6 @@ import { count, some } from '../text/wording.ts';
 import { Rank, recordNames } from '../zone/claim.ts';
 import { MAX_ZONES_PER_CONNECTOR } from '../zone/limits.ts';
 import { isReverse } from '../zone/settings.ts';
-
-const SLOT_NAME = new RegExp(`^zonewarden-(${WORKLOAD_KINDS.join('|').toLowerCase()})-.+-\\d+$`);
 
 /**
  * The rival that keeps the zone from having something. Age counts only where the stored version contends for it too:
@@ -97,6 +95,9 @@ function hiddenRecords(state: IndexedZone, domain: Name, { zoneData: { index } }
   return `this zone hides ${recordNames(hidden.map((claim) => claim.key).sort())} of DNSZone "${parent.zone.metadata.name}". Move the records here`;
 }
 
+export const AUTOPATH_WARNING =
+  "the Corefile has autopath, which answers a pod's query inside its own block. For a name that also exists upstream, pods then get the upstream answer and not ours. Remove autopath, or write such names with a final dot";
+
 export function zoneWarnings(state: IndexedZone, inventory: Inventory): Finding[] {
   const findings = new Findings();
   const { settings, content, zone } = state;
@@ -124,5 +125,7 @@ export function zoneWarnings(state: IndexedZone, inventory: Inventory): Finding[
       `${domain} overlaps the cluster's addresses (${some(covered)}), so it takes over reverse lookups of Services or pods`,
     );
   findings.warn('spec.domain', hiddenRecords(state, domain, inventory));
+  if (inventory.servers.serverOf(namespace, connectorName).config.autopath)
+    findings.warn('spec.connectorName', AUTOPATH_WARNING);
   return findings.warnings;
 }

@@ -24,6 +24,20 @@ function replacedNames({ metadata }: DNSRecord): string[] {
   return [...new Set(annotation.split(/[\s,]+/))].filter((name) => name !== '' && name !== metadata.name);
 }
 
+/** The text that a cache keeps of the record. */
+export function keptBytes({ metadata, spec }: DNSRecord): number {
+  const { record, dnsZoneRef }: LooseSpec<'DNSRecord'> = { ...spec };
+  const texts = [
+    metadata.name,
+    metadata.annotations?.[REPLACES_ANNOTATION],
+    ...(metadata.finalizers ?? []),
+    dnsZoneRef?.name,
+    dnsZoneRef?.namespace,
+    ...Object.values(record ?? {}),
+  ];
+  return texts.reduce<number>((sum, text) => sum + (typeof text === 'string' ? text.length : 0), 0);
+}
+
 const FIELDS: FieldPaths = {
   set: 'spec.record',
   name: 'spec.record.name',
@@ -37,7 +51,14 @@ export const DNS_RECORD = {
   apiVersion: API_VERSION,
   plural: KINDS.DNSRecord.plural,
   dependsOn: [],
-  trim: (record) => record,
+  trim(record: DNSRecord): DNSRecord {
+    const { dnsZoneRef } = record.spec as Partial<DNSRecord['spec']>;
+    if (!dnsZoneRef) return record;
+    return {
+      ...record,
+      spec: { ...record.spec, dnsZoneRef: { name: dnsZoneRef.name, namespace: dnsZoneRef.namespace } },
+    };
+  },
   contribute(object: DNSRecord): Contribution {
     const findings = new Findings();
     const { spec, problems } = checkShape('DNSRecord', object.spec);

@@ -25,10 +25,18 @@ export function zonesDisturbedBy(
       zones.size === 0 ? [] : [undefined, ...servers.connectors.list(namespace).map(({ metadata }) => metadata.name)];
     return new Map(
       names.map((name) => {
-        const { config, ttlCaps } = servers.serverOf(namespace, name);
+        const { config, ttlCaps, detours } = servers.serverOf(namespace, name);
         return [
           name,
-          JSON.stringify([config.port, config.clusterDomains, config.served, config.home.configMap, ttlCaps]),
+          JSON.stringify([
+            config.port,
+            config.clusterDomains,
+            config.served,
+            config.blockZones,
+            config.home.configMap,
+            ttlCaps,
+            detours.map(({ lines }) => lines),
+          ]),
         ];
       }),
     );
@@ -47,9 +55,7 @@ function aroundZone(zone: DNSZone, { index, scope }: Zones): IndexedZone[] {
   const stored = index.get(keyOf(zone));
   const { origin, configMap, connectorName } = stored?.zone === zone ? stored.settings : readZoneSettings(zone, scope);
   const domain = origin?.soa.domain;
-  const related = (other: IndexedZone) =>
-    other.zone.metadata.namespace === namespace &&
-    (other.content?.domain === domain || other.settings.sources.length > 0);
+  const related = (other: IndexedZone) => other.zone.metadata.namespace === namespace;
   return [
     ...index.named(name),
     ...index.withConfigMap(namespace, configMap),
@@ -78,13 +84,29 @@ function readers(object: Stored, zoneData: Zones): readonly (IndexedZone | undef
   }
 }
 
-export function affectedZones(object: Stored, disturbed: readonly IndexedZone[], zoneData: Zones): DNSZone[] {
+export function affectedZones(
+  object: Stored,
+  disturbed: readonly IndexedZone[],
+  zoneData: Zones,
+  servers: Connectors,
+): DNSZone[] {
   const { index } = zoneData;
   const direct = [...readers(object, zoneData), ...disturbed.map(({ zone }) => index.get(keyOf(zone)))].filter(
     (state) => state !== undefined,
   );
   const reverse = object.kind === 'ConfigMap' ? [] : direct.flatMap(({ zone }) => index.reversing(zone));
-  const zones = new Set([...direct, ...reverse].map(({ zone }) => zone));
+  // A loop through a plugin line may pass through any zone of the connector.
+  const connectors = new Map(
+    object.kind === 'ConfigMap'
+      ? []
+      : direct.map((one) => [`${one.zone.metadata.namespace}/${one.settings.connectorName ?? ''}`, one]),
+  );
+  const looping = [...connectors.values()].flatMap(({ zone: { metadata }, settings: { connectorName = '' } }) =>
+    servers.detoursAt(metadata.namespace, connectorName).some(({ recurses }) => recurses)
+      ? index.ofConnector(metadata.namespace, connectorName)
+      : [],
+  );
+  const zones = new Set([...direct, ...reverse, ...looping].map(({ zone }) => zone));
   // A zone that is being deleted is in no index.
   const itself = object.kind === 'DNSZone' && zoneData.stored.get(object.metadata.namespace, object.metadata.name);
   return [...(itself ? zones.add(itself) : zones)];

@@ -5,6 +5,7 @@ import { readConfig, type Config } from '../coredns/config.ts';
 import type { ConfigMaps } from '../coredns/launch.ts';
 import type { Workload } from '../coredns/objects.ts';
 import { checkPlugins, ttlCaps } from '../coredns/plugins.ts';
+import { Detours } from '../coredns/plugins/detours.ts';
 import { resolveTarget, type Target, type TargetRequest } from '../coredns/target.ts';
 import type { Parsed } from '../dns/parsed.ts';
 
@@ -22,6 +23,7 @@ export class ConnectorSettings {
   readonly request: TargetRequest;
   readonly plugins: ReturnType<typeof checkPlugins>;
   readonly ttlCaps: TtlCaps;
+  readonly detours: Detours | undefined;
   private resolved?: { inputs: unknown[]; target: Parsed<Target>; summary: string };
   private read?: { summary: string; spec: unknown; inputs: Map<string, unknown>; config: Parsed<Config> };
 
@@ -35,6 +37,7 @@ export class ConnectorSettings {
     const custom = (spec.customPlugins ?? []).filter((name) => name !== undefined);
     this.plugins = checkPlugins(lines, custom);
     this.ttlCaps = this.plugins.problems.length === 0 ? ttlCaps(lines) : undefined;
+    this.detours = this.plugins.problems.length === 0 ? Detours.of(lines) : undefined;
   }
 
   target(workloads: readonly Workload[], former?: Former): Parsed<Target> {

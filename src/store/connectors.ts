@@ -1,15 +1,18 @@
 import type { DNSConnector } from '../api/connector.ts';
 import type { Config } from '../coredns/config.ts';
 import type { ConfigMap, Workload } from '../coredns/objects.ts';
+import type { Detours } from '../coredns/plugins/detours.ts';
 import type { Target } from '../coredns/target.ts';
 import type { Parsed } from '../dns/parsed.ts';
-import { ConnectorSettings, type TtlCaps } from './connector-settings.ts';
 import { ByNamespace } from './by-namespace.ts';
+import { ConnectorSettings, type TtlCaps } from './connector-settings.ts';
 
 /** All that a zone's plan needs to know of the CoreDNS that serves it. */
 export interface Server {
   config: Config;
   ttlCaps: TtlCaps;
+  /** Of the connector's plugin lines, and of those that CoreDNS still runs while they differ. */
+  detours: Detours[];
 }
 
 /** Connectors, and the workloads and ConfigMaps that they attach to. */
@@ -60,7 +63,21 @@ export class Connectors {
     return {
       config: config?.ok ? config.value : this.assumedConfig(namespace),
       ttlCaps: connector && this.settings(connector).ttlCaps,
+      detours: this.detoursAt(namespace, connectorName),
     };
+  }
+
+  detoursAt(namespace: string, connectorName: string | undefined): Detours[] {
+    const connector = this.live(namespace, connectorName);
+    if (!connector) return [];
+    const wanted = this.settings(connector).detours;
+    const live = connector.status?.corefile?.live?.plugins;
+    if (!live?.length || String(live) === String(wanted?.lines)) return wanted ? [wanted] : [];
+    const running = this.settingsFor(live, {
+      corednsZoneEnaledPlugins: live,
+      customPlugins: live.map((line) => line.trim().split(/\s/)[0]),
+    }).detours;
+    return [wanted, running].filter((one) => one !== undefined);
   }
 
   /** With no Corefile to read, a zone must keep clear of every cluster domain that it may come to meet. */
@@ -77,6 +94,7 @@ export class Connectors {
       bind: [],
       clusterDomains: [...new Set(['cluster.local.', ...known.sort()])],
       served: [],
+      blockZones: [],
       hasReload: true,
       fingerprint: '',
       home: { configMap: 'coredns', key: 'Corefile' },

@@ -99,7 +99,12 @@ export class Inventory {
 
   /** The stored zones whose plan may depend on the object. Ask after put or remove, with the old and the new version. */
   zonesAffectedBy(object: Stored): DNSZone[] {
-    return affectedZones(object, this.disturbed.get(object) ?? [], this.zoneData);
+    return affectedZones(object, this.disturbed.get(object) ?? [], this.zoneData, this.servers);
+  }
+
+  /** The part of those that even a change of its status can reach. */
+  zonesDisturbedBy(object: Stored): DNSZone[] {
+    return (this.disturbed.get(object) ?? []).map(({ zone }) => zone);
   }
 
   /** The kinds to watch: those that a zone asks for, and those that they look up. */

@@ -1,8 +1,11 @@
 import { isAtOrUnder, parentOf, ROOT, type Name } from '../dns/name.ts';
 import type { Lookup, Owner, RecordSet, SourceKind } from '../sources/kind.ts';
 import { SOURCES, watchOf, type SourceObject } from '../sources/registry.ts';
+import { NOT_STORED } from '../zone/claim.ts';
+import type { ZoneContent } from '../zone/content.ts';
 import { Groups } from '../zone/groups.ts';
 import { ancestorsOf, NameTree } from '../zone/name-tree.ts';
+import { Allowances } from './allowances.ts';
 import type { IndexedZone, ZoneIndex } from './zone-index.ts';
 
 interface Indexed {
@@ -31,6 +34,10 @@ export class SourceIndex {
   private readonly indexed = new Map<string, Indexed>();
   private readonly byTop = new NameTree<Indexed>();
   private readonly dependants = new Groups<Indexed>();
+  /** By namespace. */
+  private readonly allowances = new WeakMap<ZoneContent, Map<string, Allowances>>();
+  /** Sources whose allowance has changed since they were read. */
+  private readonly stale = new Set<string>();
 
   constructor(private readonly zones: ZoneIndex) {}
 
@@ -40,30 +47,47 @@ export class SourceIndex {
     const key = keyFor(object.kind, object.metadata.namespace, object.metadata.name);
     if (present) this.objects.set(key, object);
     else this.objects.delete(key);
-    return [key, ...[...this.dependants.get(key)].map((one) => one.key)].flatMap((one) => this.refresh(one));
+    return this.refreshAll([key, ...[...this.dependants.get(key)].map((one) => one.key)]);
   }
 
   /** After a zone of this domain came, went or changed. */
   refreshUnder(domain: Name): void {
     const above = [domain, ...ancestorsOf(domain)].flatMap((name) => this.byTop.at(name));
-    for (const { key } of [...above, ...this.byTop.under(domain)]) this.refresh(key);
+    this.refreshAll([...above, ...this.byTop.under(domain)].map(({ key }) => key));
   }
 
   /** After the grants of a namespace changed. */
   refreshNamespace(namespace: string): void {
-    for (const { key, object } of [...this.indexed.values()])
-      if (object.metadata.namespace === namespace) this.refresh(key);
+    const own = [...this.indexed.values()].filter(({ object }) => object.metadata.namespace === namespace);
+    for (const { content } of own.flatMap(({ zones }) => zones))
+      if (content) this.allowances.get(content)?.delete(namespace);
+    this.refreshAll(own.map(({ key }) => key));
   }
 
-  private refresh(key: string): IndexedZone[] {
-    const before = this.indexed.get(key);
-    if (before) this.forget(before);
-    const object = this.objects.get(key);
-    const kind = object && SOURCES.get(object.kind);
-    return [
-      ...(before?.zones ?? []),
-      ...(object && kind ? this.place({ key, object, kind, lookedUp: [], zones: [] }) : []),
-    ];
+  private refreshAll(keys: readonly string[]): IndexedZone[] {
+    const touched = new Set<IndexedZone>();
+    for (const key of keys) this.stale.add(key);
+    for (const key of this.stale) {
+      this.stale.delete(key);
+      const before = this.indexed.get(key);
+      if (before) this.forget(before);
+      const object = this.objects.get(key);
+      const kind = object && SOURCES.get(object.kind);
+      const zones = object && kind ? this.place({ key, object, kind, lookedUp: [], zones: [] }) : [];
+      for (const { content } of before?.zones.filter((zone) => !zones.includes(zone)) ?? [])
+        if (before && content) this.demand(content, before, 0);
+      for (const zone of [...(before?.zones ?? []), ...zones]) touched.add(zone);
+    }
+    return [...touched];
+  }
+
+  /** Gives the source's allowance. */
+  private demand(content: ZoneContent, { key, object: { metadata } }: Indexed, wanted: number): number {
+    const byNamespace = this.allowances.get(content) ?? new Map<string, Allowances>();
+    const allowances = byNamespace.get(metadata.namespace) ?? new Allowances(content.budgetOf(metadata.namespace));
+    this.allowances.set(content, byNamespace.set(metadata.namespace, allowances));
+    for (const other of allowances.set(key, metadata.creationTimestamp ?? NOT_STORED, wanted)) this.stale.add(other);
+    return allowances.of(key);
   }
 
   private forget(indexed: Indexed): void {
@@ -88,7 +112,12 @@ export class SourceIndex {
     for (const other of lookedUp) this.dependants.add(other, indexed);
 
     for (const [zone, sets] of this.setsByZone(object.kind, contribution.sets)) {
-      zone.content?.putSource(key, { ...zone.content.read(key, object, { ...contribution, sets }), source: object });
+      const { content } = zone;
+      if (!content) continue;
+      const allowed = this.demand(content, indexed, content.wantedBy(object.metadata.namespace, sets));
+      // In a fixed order, so that what is left out does not depend on how the object lists its hosts.
+      sets.sort((a, b) => ((a.name ?? '') < (b.name ?? '') ? -1 : 1));
+      content.putSource(key, content.readSource(key, object, { ...contribution, sets }, allowed));
       indexed.zones.push(zone);
     }
     return indexed.zones;

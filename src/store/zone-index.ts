@@ -1,9 +1,9 @@
 import { byAge, keyOf } from '../api/names.ts';
 import type { DNSZone } from '../api/zone.ts';
 import type { Name } from '../dns/name.ts';
-import { Groups } from '../zone/groups.ts';
-import { ancestorsOf } from '../zone/name-tree.ts';
 import type { ZoneContent } from '../zone/content.ts';
+import { Groups } from '../zone/groups.ts';
+import { ancestorsOf, NameTree } from '../zone/name-tree.ts';
 import type { ZoneSettings } from '../zone/settings.ts';
 
 /** A zone as the rules see it. */
@@ -24,6 +24,7 @@ export function shareServer(a: IndexedZone, b: IndexedZone): boolean {
 export class ZoneIndex {
   private readonly states = new Map<string, IndexedZone>();
   private readonly groups = new Groups<IndexedZone>();
+  private readonly byDomain = new NameTree<IndexedZone>();
   private readonly oldestFirst = new Map<string, IndexedZone[]>();
 
   get(key: string): IndexedZone | undefined {
@@ -32,6 +33,7 @@ export class ZoneIndex {
 
   add(state: IndexedZone): void {
     this.states.set(keyOf(state.zone), state);
+    if (state.content) this.byDomain.add(state.content.domain, state);
     for (const group of groupsOf(state)) {
       this.groups.add(group, state);
       this.oldestFirst.delete(group);
@@ -40,6 +42,7 @@ export class ZoneIndex {
 
   delete(state: IndexedZone): void {
     this.states.delete(keyOf(state.zone));
+    if (state.content) this.byDomain.delete(state.content.domain, state);
     for (const group of groupsOf(state)) {
       this.groups.delete(group, state);
       this.oldestFirst.delete(group);
@@ -56,7 +59,9 @@ export class ZoneIndex {
 
   inNamespace = (namespace: string) => this.groups.get(`namespace ${namespace}`);
   named = (name: string) => this.group(`name ${name}`);
-  withDomain = (domain: Name) => this.group(`domain ${domain}`);
+  withDomain = (domain: Name) => [...this.byDomain.at(domain)];
+  under = (domain: Name) => [...this.byDomain.under(domain)];
+  all = () => this.states.values();
   withConfigMap = (namespace: string, name: string) => this.group(`configmap ${namespace}/${name}`);
   reversing = (forward: DNSZone) => this.group(`reverse ${keyOf(forward)}`);
   withGrants = () => this.group('grants');
@@ -92,7 +97,6 @@ function groupsOf({ zone: { metadata }, settings }: IndexedZone): string[] {
     `name ${name}`,
     `configmap ${namespace}/${configMap}`,
     ...(connectorName ? [`connector ${namespace}/${connectorName}`] : []),
-    ...(origin ? [`domain ${origin.soa.domain}`] : []),
     ...(origin?.grants.length ? ['grants'] : []),
     ...sources.map((kind) => `source ${kind}`),
     ...reverseFrom.map((forward) => `reverse ${namespace}/${forward}`),

@@ -1,15 +1,16 @@
 import { keyOf, REPLACES_ANNOTATION } from '../api/names.ts';
 import type { DNSRecord } from '../api/record.ts';
+import type { Scope } from '../api/scope.ts';
 import type { DNSZone } from '../api/zone.ts';
 import type { Metadata } from '../coredns/objects.ts';
-import { ByNamespace } from './by-namespace.ts';
-import { Groups } from '../zone/groups.ts';
-import { zoneKeysOf } from '../sources/dns-record.ts';
-import type { Scope } from '../api/scope.ts';
-import { SourceIndex } from './source-index.ts';
+import { keptBytes, zoneKeysOf } from '../sources/dns-record.ts';
 import { ZoneContent } from '../zone/content.ts';
-import { ZoneIndex, type IndexedZone } from './zone-index.ts';
+import { Groups } from '../zone/groups.ts';
+import { BYTES_PER_UNPLACED_RECORD } from '../zone/limits.ts';
 import { readZoneSettings } from '../zone/settings.ts';
+import { ByNamespace } from './by-namespace.ts';
+import { SourceIndex } from './source-index.ts';
+import { ZoneIndex, type IndexedZone } from './zone-index.ts';
 
 interface Versioned {
   metadata: Metadata;
@@ -31,6 +32,10 @@ export class Zones {
   readonly records = new Map<string, DNSRecord>();
   readonly index = new ZoneIndex();
   readonly sources = new SourceIndex(this.index);
+  /** The text that is kept of all DNSRecords. */
+  recordBytes = 0;
+  /** By namespace. Counted anew after a change of a zone or a grant, when it is next asked for. */
+  private unplaced: Map<string, number> | undefined;
   private readonly labels = new Map<string, Record<string, string>>();
   /** Keys of records, under each zone that they may belong to. */
   private readonly referrers = new Groups<string>();
@@ -44,6 +49,27 @@ export class Zones {
     return zoneKeysOf(record)
       .map((key) => this.index.get(key))
       .find((state) => state !== undefined);
+  }
+
+  /** What the record counts for if it is in no zone, and else 0. */
+  unplacedBytesOf(
+    record: DNSRecord,
+    unplaced = !this.stateOf(record)?.content?.claimsOf(keyOf(record)).length,
+  ): number {
+    return unplaced ? keptBytes(record) + BYTES_PER_UNPLACED_RECORD : 0;
+  }
+
+  unplacedBytes(namespace: string): number {
+    if (!this.unplaced) {
+      this.unplaced = new Map();
+      for (const record of this.records.values()) this.tally(record, 1);
+    }
+    return this.unplaced.get(namespace) ?? 0;
+  }
+
+  private tally(record: DNSRecord, sign: number): void {
+    const { namespace } = record.metadata;
+    this.unplaced?.set(namespace, (this.unplaced.get(namespace) ?? 0) + sign * this.unplacedBytesOf(record));
   }
 
   /** The records that the zone has, or would have if it were stored. */
@@ -78,6 +104,7 @@ export class Zones {
     this.stored.set(namespace, name, zone);
     if (before && zone && sameInput(before.zone, zone)) return void (before.zone = zone);
 
+    this.unplaced = undefined;
     const after = zone && !zone.metadata.deletionTimestamp ? this.draft(zone) : undefined;
     if (before) this.index.delete(before);
     if (after) this.index.add(after);
@@ -92,15 +119,15 @@ export class Zones {
     const before = this.records.get(key);
     if (record) this.records.set(key, record);
     else this.records.delete(key);
-    if (sameInput(before, record)) return;
-    if (before) {
-      for (const zone of zoneKeysOf(before)) this.referrers.delete(zone, key);
-      this.stateOf(before)?.content?.putRecord(key, undefined);
+    this.recordBytes += (record ? keptBytes(record) : 0) - (before ? keptBytes(before) : 0);
+    if (before) this.tally(before, -1);
+    if (!sameInput(before, record)) {
+      for (const zone of before ? zoneKeysOf(before) : []) this.referrers.delete(zone, key);
+      if (before) this.stateOf(before)?.content?.putRecord(key, undefined);
+      for (const zone of record ? zoneKeysOf(record) : []) this.referrers.add(zone, key);
+      if (record) this.stateOf(record)?.content?.putRecord(key, record);
     }
-    if (record) {
-      for (const zone of zoneKeysOf(record)) this.referrers.add(zone, key);
-      this.stateOf(record)?.content?.putRecord(key, record);
-    }
+    if (record) this.tally(record, 1);
   }
 
   setLabels(namespace: string, labels: Record<string, string> | undefined): void {
@@ -114,7 +141,9 @@ export class Zones {
       for (const [key, record] of this.recordsOf(zone))
         if (record.metadata.namespace === namespace) content?.putRecord(key, record);
     }
-    if (changed.length > 0) this.sources.refreshNamespace(namespace);
+    if (changed.length === 0) return;
+    this.unplaced = undefined;
+    this.sources.refreshNamespace(namespace);
   }
 
   /** A zone in a record's own namespace takes it from a shared zone of the same name, and gives it back. */

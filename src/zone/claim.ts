@@ -4,7 +4,7 @@ import { some } from '../text/wording.ts';
 import type { Grant } from './grants.ts';
 
 /** In a conflict the lower rank wins, and within a rank the older object. */
-export const Rank = { generated: 0, own: 1, guest: 2, ownSource: 3, guestSource: 4, pointer: 5 } as const;
+export const Rank = { generated: 0, own: 1, guest: 2, ownSource: 3, guestSource: 4, retained: 5, pointer: 6 } as const;
 
 export function rankOf(declared: boolean, grant: Grant | undefined): number {
   if (declared) return grant ? Rank.guest : Rank.own;
@@ -54,6 +54,7 @@ export const recordNames = (keys: readonly string[]): string =>
 /** Where a claim comes from, as much as a reader in that namespace may know. */
 export function describe(claim: Claim, reader: string): string {
   if (claim.rank === Rank.generated) return "the zone's primaryNS";
+  if (claim.rank === Rank.retained) return 'a source that cannot be read';
   if (claim.namespace !== reader) return `namespace "${claim.namespace}"`;
   if (!isDerived(claim)) return recordNames([claim.key]);
   return `${claim.key.slice(0, claim.key.indexOf('/'))} ${JSON.stringify(nameOfKey(claim.key))}`;

@@ -5,13 +5,16 @@ import { inOneSet, recordLine } from '../dns/record.ts';
 import { renderZone } from '../dns/zone-file.ts';
 import type { SourceObject } from '../sources/registry.ts';
 import { isDerived, Rank, recordNames, type Claim } from './claim.ts';
-import type { ZoneContent } from './content.ts';
+import { MOST_PROBLEMS, type ZoneContent } from './content.ts';
+import { hidingOf, suspectsIn, type Hiders } from './hiding.ts';
 import { pointersFor } from './pointers.ts';
-import { skippedIn } from './settlement.ts';
+import { skippedIn, type Skipped } from './settlement.ts';
 import { total } from './usage.ts';
 
 export type Outcome =
   | { state: 'served'; line: string }
+  /** It is in the zone file, but something takes its queries. */
+  | { state: 'hidden'; line: string; message: string }
   | { state: 'waiting'; line?: string; message: string }
   | { state: 'skipped'; message: string; problems: readonly Finding[] };
 
@@ -40,12 +43,11 @@ const skippedFor = (problems: readonly Finding[]): Outcome => ({
 });
 
 /** The claims to serve, in the order of the zone file. The DNSRecords among the others get their outcome. */
-function servedClaims(content: ZoneContent, maxTtl: number, outcomes: Map<string, Outcome>): Claim[] {
+function servedClaims(content: ZoneContent, skipped: Skipped, maxTtl: number, outcomes: Map<string, Outcome>): Claim[] {
   for (const [key, { problems, deleted }] of content.records) {
     if (deleted) outcomes.set(key, { state: 'waiting', message: 'The record is being deleted' });
     else if (problems.length > 0) outcomes.set(key, skippedFor(problems));
   }
-  const skipped = skippedIn(content);
   for (const [claim, problems] of skipped) if (!isDerived(claim)) outcomes.set(claim.key, skippedFor(problems));
   return content.sorted.read().filter((claim) => {
     if (skipped.has(claim)) return false;
@@ -83,17 +85,28 @@ function writeLines(claims: Claim[], content: ZoneContent, maxTtl: number, outco
   return { head, body };
 }
 
-function skippedHosts(content: ZoneContent): SkippedHost[] {
-  const skipped = skippedIn(content);
+function hiddenClaims(content: ZoneContent, skipped: Skipped, hiders: Hiders): Skipped {
+  const counts = (claim: Claim) => !skipped.has(claim) && content.waitsFor(claim).length === 0;
+  const hidden = new Map<Claim, Finding[]>();
+  for (const claim of suspectsIn(content, hiders)) {
+    const message = counts(claim) ? hidingOf(claim, content, hiders, counts) : undefined;
+    if (message !== undefined) hidden.set(claim, [{ field: claim.fields.name, message }]);
+  }
+  return hidden;
+}
+
+function skippedHosts(content: ZoneContent, skipped: Skipped): SkippedHost[] {
   const zone = `DNSZone "${content.zone.namespace}/${content.zone.name}"`;
   return [...content.derived]
     .filter(([, { claims, problems }]) => problems.length > 0 || claims.some((claim) => skipped.has(claim)))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, { source: object, claims, problems }]) => {
       const all = [...problems, ...claims.flatMap((claim) => skipped.get(claim) ?? [])];
-      return [...new Map(all.map(({ message, field }) => [message, field]))].flatMap(([reason, field]) =>
-        object ? { object, field, message: reason.startsWith(zone) ? reason : `${zone}: ${reason}` } : [],
-      );
+      return [...new Map(all.map(({ message, field }) => [message, field]))]
+        .slice(0, MOST_PROBLEMS)
+        .flatMap(([reason, field]) =>
+          object ? { object, field, message: reason.startsWith(zone) ? reason : `${zone}: ${reason}` } : [],
+        );
     });
 }
 
@@ -101,18 +114,31 @@ export interface CompileInputs {
   /** The zones whose addresses get a PTR record here. */
   forwardZones: readonly ZoneContent[];
   ttlCaps?: { success: number; denial: number };
+  hiders: Hiders;
+  /** Claims that a plugin line would turn into a loop. */
+  recursing: Skipped;
 }
 
 /** A bad or losing record is skipped, and the rest is served. */
-export function compileZone(content: ZoneContent, { forwardZones, ttlCaps }: CompileInputs): CompiledZone {
+export function compileZone(
+  content: ZoneContent,
+  { forwardZones, ttlCaps, hiders, recursing }: CompileInputs,
+): CompiledZone {
   const { success = Infinity, denial = Infinity } = ttlCaps ?? {};
   const outcomes = new Map<string, Outcome>();
-  let claims = servedClaims(content, success, outcomes);
+  const skipped = recursing.size > 0 ? new Map([...skippedIn(content), ...recursing]) : skippedIn(content);
+  let claims = servedClaims(content, skipped, success, outcomes);
   if (forwardZones.length > 0) {
     const used = content.emptyBytes + total(claims, ({ bytes }) => bytes);
     claims = claims.concat(pointersFor(content, forwardZones, used));
   }
   const { head, body } = writeLines(claims, content, success, outcomes);
+  const hidden = hiddenClaims(content, skipped, hiders);
+  for (const [{ key }, problems] of hidden) {
+    const outcome = outcomes.get(key);
+    if (outcome?.state === 'served')
+      outcomes.set(key, { ...outcome, state: 'hidden', message: listFindings(problems) });
+  }
   const { soa } = content.origin;
   const capped = { ...soa, ttl: Math.min(soa.ttl, denial), minimum: Math.min(soa.minimum, denial) };
   return {
@@ -120,6 +146,6 @@ export function compileZone(content: ZoneContent, { forwardZones, ttlCaps }: Com
     recordCount: body.length,
     outcomes,
     render: (serial) => renderZone(capped, head.concat(body), serial),
-    skippedHosts: skippedHosts(content),
+    skippedHosts: skippedHosts(content, hidden.size > 0 ? new Map([...skipped, ...hidden]) : skipped),
   };
 }

@@ -1,21 +1,23 @@
 import { Findings, type Finding } from '../api/finding.ts';
 import type { DNSRecord } from '../api/record.ts';
 import type { Metadata } from '../coredns/objects.ts';
+import { MAX_ZONE_BYTES } from '../coredns/slots.ts';
 import type { Name } from '../dns/name.ts';
 import { recordLine, type ResourceRecord } from '../dns/record.ts';
 import { renderZone } from '../dns/zone-file.ts';
 import { DNS_RECORD } from '../sources/dns-record.ts';
-import type { Contribution, FieldPaths, Owner } from '../sources/kind.ts';
+import type { Contribution, FieldPaths, Owner, RecordSet } from '../sources/kind.ts';
 import type { SourceObject } from '../sources/registry.ts';
+import { count } from '../text/wording.ts';
 import { byContent, byPriority, NOT_STORED, occludes, Rank, rankOf, type Claim } from './claim.ts';
 import { readHost, readSet } from './contribution.ts';
 import { grantFor, notGranted, selects, type Grant } from './grants.ts';
 import { Groups } from './groups.ts';
 import { MAX_RRSET_BYTES } from './limits.ts';
-import { NameTree } from './name-tree.ts';
+import { ancestorsOf, NameTree } from './name-tree.ts';
 import type { Origin } from './settings.ts';
 import { SortedList } from './sorted-list.ts';
-import { Usage } from './usage.ts';
+import { total, Usage } from './usage.ts';
 
 /** A namespace's labels, or nothing if they cannot be known. */
 export type LabelsOf = (namespace: string) => Record<string, string> | undefined;
@@ -31,6 +33,10 @@ export interface OwnerClaims {
   source?: SourceObject;
 }
 
+/** Besides the domain: "a.", " 0 IN A ", an address and the line end. */
+const SHORTEST_LINE = 18;
+/** Of one source. Each is an Event. */
+export const MOST_PROBLEMS = 20;
 const NONE: readonly never[] = [];
 const NO_FIELDS: FieldPaths = { set: 'spec', name: 'spec', type: 'spec', value: 'spec', ttl: 'spec' };
 const LONGEST_SERIAL = 2 ** 32 - 1;
@@ -40,6 +46,9 @@ export class ZoneContent {
   readonly domain: Name;
   readonly names: NameTree<Claim>;
   readonly occluders = new Groups<Claim>();
+  /** NS records below the apex by their name, and CNAME records by their target. */
+  readonly delegations = new Groups<Claim>();
+  readonly aliasesOf = new Groups<Claim>();
   /** At any other name a claim is alone, small and no CNAME, so only an occluder can conflict with it. */
   readonly busyNames = new Set<Name>();
   /** By the key of each DNSRecord, and of each source. */
@@ -83,6 +92,38 @@ export class ZoneContent {
     return this.origin.grants.filter((grant) => selects(grant, namespace, labels));
   }
 
+  /**
+   * More records than a namespace could have served here, with room for those that lose a conflict. Its sources are
+   * expanded no further.
+   */
+  budgetOf(namespace: string): number {
+    const fullZone = Math.ceil(MAX_ZONE_BYTES / (this.domain.length + SHORTEST_LINE));
+    if (namespace === this.zone.namespace) return fullZone;
+    return Math.min(fullZone, 2 * total(this.grantsOf(namespace), ({ maxRecords }) => maxRecords));
+  }
+
+  /** What a source brings here, of which at most `allowed` records are read. */
+  readSource(key: string, source: SourceObject, contribution: Contribution, allowed: number): OwnerClaims {
+    let left = allowed;
+    const within = contribution.sets.map((set) => {
+      const wanted = this.wantedBy(source.metadata.namespace, [set]);
+      left -= wanted;
+      return left < 0 && wanted > 0 ? { ...set, values: set.values.slice(0, Math.max(0, wanted + left)) } : set;
+    });
+    const { claims, problems } = this.read(key, source, { ...contribution, sets: within });
+    const message = `${count(-left)} of its records are skipped, because namespace "${source.metadata.namespace}" asks for far more than it may have in this zone`;
+    const shown = [...new Map(problems.map((problem) => [problem.message, problem])).values()].slice(0, MOST_PROBLEMS);
+    return { claims, source, problems: left < 0 ? [{ field: 'spec', message }, ...shown] : shown };
+  }
+
+  /** How many records these sets of a source would be, of those that its namespace may have. */
+  wantedBy(namespace: string, sets: readonly RecordSet[]): number {
+    const held = namespace === this.zone.namespace ? undefined : this.grantsOf(namespace);
+    return total(sets, ({ name = '', problem, values }) =>
+      problem !== undefined || (held && !grantFor(name, this.domain, held)) ? 0 : values.length,
+    );
+  }
+
   /** What the object would bring here. */
   read(key: string, { kind, metadata }: Owner, contribution: Contribution): OwnerClaims & { warnings: Finding[] } {
     const { namespace, creationTimestamp: created = NOT_STORED } = metadata;
@@ -123,6 +164,13 @@ export class ZoneContent {
 
   putSource(key: string, entry: OwnerClaims | undefined): void {
     this.put(this.derived, key, entry);
+  }
+
+  /** What answers for a name, of the claims that count: its own records, or else a wildcard's (RFC 4592). */
+  answersFor(name: Name, counts: (claim: Claim) => boolean): Claim[] {
+    const exists = (at: Name) => this.names.at(at).some(counts) || this.names.hasUnder(at);
+    const encloser = exists(name) ? undefined : [...ancestorsOf(name, this.domain)].find(exists);
+    return this.names.at(encloser === undefined ? name : `*.${encloser}`).filter(counts);
   }
 
   claimsOf(key: string): readonly Claim[] {
@@ -169,9 +217,11 @@ export class ZoneContent {
   }
 
   private add(claim: Claim): void {
-    const { name, type } = claim.record;
+    const { name, type, target = '' } = claim.record;
     this.names.add(name, claim);
     if (occludes(claim)) this.occluders.add(name, claim);
+    if (type === 'NS' && name !== this.domain) this.delegations.add(name, claim);
+    if (type === 'CNAME') this.aliasesOf.add(target, claim);
     if (this.names.at(name).length > 1 || type === 'CNAME' || claim.bytes > MAX_RRSET_BYTES / 2)
       this.busyNames.add(name);
     this.usage.add(claim);
@@ -179,8 +229,10 @@ export class ZoneContent {
   }
 
   private drop(claim: Claim): void {
-    const { name } = claim.record;
+    const { name, target = '' } = claim.record;
     this.names.delete(name, claim);
+    this.delegations.delete(name, claim);
+    this.aliasesOf.delete(target, claim);
     this.occluders.delete(name, claim);
     if (this.names.at(name).length === 0) this.busyNames.delete(name);
     this.usage.add(claim, -1);

@@ -48,3 +48,17 @@ export const LIKELY_MEMORY: MemoryCost = { base: 10 * MIB, zone: 40_000, record:
 export const LEAST_MEMORY: MemoryCost = { base: 5 * MIB, zone: 20_000, record: 1300, byte: 3 };
 /** CoreDNS also needs room for the cluster's Services and for its cache. */
 export const MEMORY_WARNING_SHARE = 0.7;
+
+/** The peaks of our own processes, which come when they list everything again. A byte is one of a record's text. */
+export const OWN_MEMORY: Record<'agent' | 'webhook', MemoryCost> = {
+  agent: { base: 100 * MIB, zone: 10_000, record: 2400, byte: 8 },
+  webhook: { base: 100 * MIB, zone: 6000, record: 1500, byte: 4 },
+};
+
+/** What a namespace may hold in DNSRecords that have no zone or no grant. A full zone's records come to about half. */
+export const MAX_UNPLACED_BYTES = 32 * MIB;
+/** Each counts for this much besides its text. */
+export const BYTES_PER_UNPLACED_RECORD = 512;
+
+/** The text of a DNSRecord that adds nothing to its line, such as white space, and so escapes its grant's quota. */
+export const MAX_PADDING_BYTES = 8192;

@@ -26,7 +26,11 @@ export class NameTree<T> {
 
   /** Whether the name has values, or names under it do. */
   has(name: Name): boolean {
-    return name === this.top || this.values.has(name) || this.children.get(name).size > 0;
+    return this.values.has(name) || this.hasUnder(name);
+  }
+
+  hasUnder(name: Name): boolean {
+    return name === this.top || this.children.get(name).size > 0;
   }
 
   *under(name: Name): Generator<T> {

@@ -222,11 +222,13 @@ cases:
     apply: { connector: it, spec: { corednsZoneEnaledPlugins: [log, erors] } }
     expect:
       problems:
-        - 'spec.corednsZoneEnaledPlugins[1]: "erors" is not a CoreDNS plugin. Did you mean "errors"? If your own build has it, add it to spec.customPlugins'
+        - 'spec.corednsZoneEnaledPlugins[1]: "erors" is not a CoreDNS plugin. Did you mean "errors"? If your CoreDNS has it, add it to spec.customPlugins'
 
   - name: admits a custom plugin by name
     apply: { connector: it, spec: { corednsZoneEnaledPlugins: [blocklist /etc/list], customPlugins: [blocklist] } }
-    expect: {}
+    expect:
+      warnings:
+        - 'spec.corednsZoneEnaledPlugins[0]: the plugin "blocklist" is not checked. If CoreDNS refuses it, the change is rolled back, and no new pod starts until then'
 
   - name: refuses a custom plugin with arguments
     apply: { connector: it, spec: { customPlugins: [blocklist /etc/list] } }

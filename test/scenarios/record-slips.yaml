@@ -129,7 +129,9 @@ cases:
     given:
       - { record: www, is: [www, A, '192.0.2.1'] }
     apply: { record: new, is: ['*', CNAME, www] }
-    expect: {}
+    expect:
+      warnings:
+        - "spec.record.name: if lab.example is in the nodes' search path, pods get this record for outside names too, as for www.example.org.lab.example. Put the wildcard one level down, such as *.apps"
 
   - name: warns of a DS record with no delegation
     apply:

@@ -52,6 +52,7 @@ cases:
     expect:
       warnings:
         - 'spec.record.value: www.lab.example. has no records in this zone yet, so this wildcard answers for it, in a loop. Add a record for it'
+        - "spec.record.name: if lab.example is in the nodes' search path, pods get this record for outside names too, as for www.example.org.lab.example. Put the wildcard one level down, such as *.apps"
 
   - name: admits a target in a more specific zone
     given:
@@ -147,12 +148,15 @@ cases:
     expect:
       warnings:
         - 'spec.record.value: nobody can reach ns.sub.lab.example. without glue, because it is inside the delegation. Add an A or AAAA record for it'
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
 
   - name: admits a delegation with glue
     given:
       - { record: glue, is: [ns.sub, A, 192.0.2.9] }
     apply: { record: cut, is: [sub, NS, ns.sub.lab.example.] }
-    expect: {}
+    expect:
+      warnings:
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
 
   - name: admits glue under a delegation
     given:
@@ -165,7 +169,9 @@ cases:
       - { record: cut, is: [sub, NS, ns.sub.lab.example.] }
       - { record: glue, is: [ns.sub, A, 192.0.2.9] }
     apply: { record: other, is: [other, NS, ns.sub.lab.example.] }
-    expect: {}
+    expect:
+      warnings:
+        - 'spec.record.name: pods will not resolve names under other.lab.example., because they get a referral and do not follow it. Other resolvers do'
 
   - name: admits a DS at a delegation
     given:
@@ -189,6 +195,7 @@ cases:
     expect:
       warnings:
         - 'spec.record.name: this delegation hides www.sub.lab.example. (DNSRecord "www")'
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
 
   - name: warns of a record under a more specific zone
     given:

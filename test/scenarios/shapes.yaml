@@ -88,7 +88,7 @@ cases:
     expect:
       problems:
         - 'spec.corednsZoneEnaledPlugins[0]: must be text, not a map of fields'
-        - 'spec.corednsZoneEnaledPlugins[1]: "erors" is not a CoreDNS plugin. Did you mean "errors"? If your own build has it, add it to spec.customPlugins'
+        - 'spec.corednsZoneEnaledPlugins[1]: "erors" is not a CoreDNS plugin. Did you mean "errors"? If your CoreDNS has it, add it to spec.customPlugins'
 
   - name: refuses an empty zone reference
     apply:

@@ -72,7 +72,9 @@ cases:
 
   - name: admits a delegation of the granted name
     apply: { record: shop/cut, is: [shop, NS, ns.example.com.], in: kube-system/lab }
-    expect: {}
+    expect:
+      warnings:
+        - 'spec.record.name: pods will not resolve names under shop.lab.example., because they get a referral and do not follow it. Other resolvers do'
 
   - name: refuses a delegation above another namespace's name
     given:

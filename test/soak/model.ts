@@ -46,7 +46,7 @@ export class Model {
     if (!this.zones.has(zone)) return ['Pending'];
     // With nothing served, a record may still be known to be hidden.
     if (!this.connector) return ['Pending', 'Degraded'];
-    return this.#taker(`${host}.${ZONES[zone]}`) === zone ? ['Ready'] : ['Ready', 'Degraded'];
+    return this.#taker(`${host}.${ZONES[zone]}`) === zone ? ['Ready'] : ['Degraded'];
   }
 
   #taker(name: string): ZoneName | 'own block' | undefined {

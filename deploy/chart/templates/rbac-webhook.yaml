@@ -38,6 +38,19 @@ rules:
 ---
 {{ include "zonewarden.binding" (list $ "webhook" "ClusterRole" "zonewarden-webhook-watched" .) }}
 {{- end }}
+{{- if not (has .Release.Namespace (splitList "," (include "zonewarden.namespaces" $))) }}
+---
+# To read the memory limits of its own pods and the agent's.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "zonewarden.metadata" (list "zonewarden-webhook-limits" .Release.Namespace) }}
+rules:
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch]
+---
+{{ include "zonewarden.binding" (list $ "webhook" "Role" "zonewarden-webhook-limits" .Release.Namespace) }}
+{{- end }}
 {{- if not (include "zonewarden.tlsSecret" $) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -6,7 +6,7 @@ import { findBlocks } from '../../coredns/blocks.ts';
 import { domainClash, readConfig } from '../../coredns/config.ts';
 import { resolveTarget } from '../../coredns/target.ts';
 import { othersFinalizers } from '../migration/finalizers.ts';
-import { attachmentOf, type Facts, type StepIo } from './facts.ts';
+import { API_STEADY_MS, API_UNSTEADY, attachmentOf, type Facts, type StepIo, type StepResult } from './facts.ts';
 import { othersAttachments, takeBlocksOut, takeRestOut } from './undo.ts';
 
 export class AttachStep {
@@ -16,14 +16,15 @@ export class AttachStep {
   ) {}
 
   /** `moved` is told when the blocks have left their former place, before the new one goes on record. */
-  async run({ connector, target, config }: Facts, moved: (otherWorkload: boolean) => void): Promise<void> {
+  async run({ connector, target, config }: Facts, moved: (otherWorkload: boolean) => void): Promise<StepResult> {
     const { io, state: former } = this;
     const finalizers = [...othersFinalizers(connector.metadata), FINALIZER];
     if (!isDeepStrictEqual(finalizers.toSorted(), connector.metadata.finalizers?.toSorted()))
       await io.client.patch(connector, { metadata: { finalizers } }, { unchanged: true });
     const attachment = attachmentOf(target, config);
-    if (isDeepStrictEqual(former, attachment)) return;
+    if (isDeepStrictEqual(former, attachment)) return {};
     if (former) {
+      if (!(await io.client.isSteady(API_STEADY_MS))) return API_UNSTEADY;
       const otherWorkload = former.kind !== attachment.kind || former.workload !== attachment.workload;
       const kept = [attachment, ...othersAttachments(io.inventory, connector)];
       const blocks = await takeBlocksOut(io, connector, former, kept);
@@ -40,6 +41,7 @@ export class AttachStep {
       this.state = former;
       throw error;
     }
+    return {};
   }
 
   /**

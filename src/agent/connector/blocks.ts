@@ -1,7 +1,7 @@
 // Reads our server blocks from the ConfigMaps that hold them, and takes them out.
 import { hasRole, MANAGED_BY, ROLE_LABEL } from '../../api/names.ts';
 import { findBlocks, withoutBlocks, type FoundBlocks } from '../../coredns/blocks.ts';
-import { readConfig } from '../../coredns/config.ts';
+import { IMPORT_KEY, PLACEHOLDER_KEY, readConfig } from '../../coredns/config.ts';
 import type { KeyRef } from '../../coredns/mounts.ts';
 import type { ConfigMap, Workload } from '../../coredns/objects.ts';
 import { hasStatus } from '../../kube/transport.ts';
@@ -10,6 +10,7 @@ import { inheritedFiles } from '../migration/volumes.ts';
 import type { Io } from '../work.ts';
 import { withFreshConfig, type Facts } from './facts.ts';
 
+const PLACEHOLDER = '# Zonewarden: keeps CoreDNS from logging that no file matches its import\n';
 const NONE: FoundBlocks = { zones: [] };
 // Every record change makes a pass, and a Corefile of 1,000 blocks is slow to parse.
 const parsed = new WeakMap<ConfigMap, Map<string, FoundBlocks>>();
@@ -64,6 +65,13 @@ export async function removeStrays(io: Io, facts: Facts): Promise<Facts> {
   return withFreshConfig(facts, io.inventory);
 }
 
+/** Our empty file is there for as long as a glob would match nothing without it. It causes no reload. */
+export async function keepPlaceholder(io: Io, { namespace, config }: Facts): Promise<void> {
+  const home = io.inventory.configMap(namespace, config.home.configMap);
+  if (!home || (home.data?.[PLACEHOLDER_KEY] !== undefined) === Boolean(config.needsPlaceholder)) return;
+  await io.configMaps.patch(home, { data: { [PLACEHOLDER_KEY]: config.needsPlaceholder ? PLACEHOLDER : null } });
+}
+
 /** Deletes an import ConfigMap that we made and nobody has added to, and says whether it did. */
 async function deleteUnshared({ client }: Io, configMap: ConfigMap): Promise<boolean> {
   const { labels = {}, annotations = {} } = configMap.metadata;
@@ -87,6 +95,10 @@ export async function removeBlocks(
   key: string,
   inherited?: string[],
 ): Promise<'removed' | 'none' | 'unreadable'> {
+  if (configMap?.data?.[PLACEHOLDER_KEY] !== undefined && key === IMPORT_KEY) {
+    await io.configMaps.patch(configMap, { data: { [PLACEHOLDER_KEY]: null } });
+    configMap = io.inventory.configMap(configMap.metadata.namespace, configMap.metadata.name);
+  }
   const before = configMap?.data?.[key];
   if (!configMap || before === undefined) return 'none';
   const text = withoutBlocks(before, inherited);

@@ -12,22 +12,32 @@ import { messageOf } from '../../runtime/log.ts';
 import { inheritedDomains } from '../migration/config-maps.ts';
 import type { Artifacts } from './artifacts.ts';
 import { keepBackup } from './backup.ts';
-import { isImported, observedBlocks, removeBlocks, removeStrays } from './blocks.ts';
+import { isImported, keepPlaceholder, observedBlocks, removeBlocks, removeStrays } from './blocks.ts';
 import { Drift } from './drift.ts';
-import { lacksVolume, soonest, type Facts, type StepIo, type StepResult } from './facts.ts';
+import {
+  API_STEADY_MS,
+  API_UNSTEADY,
+  lacksVolume,
+  soonest,
+  type Facts,
+  type StepIo,
+  type StepResult,
+} from './facts.ts';
 import { followLag, shifted, type Lag } from './missed-reload.ts';
-import { reloadDelay } from './reload-pace.ts';
+import { ReloadPace } from './reload-pace.ts';
 import { afterFailure, afterSuccess, chooseBlocks, hasNewPlugins, wantedBlocks, type Choice } from './revisions.ts';
 import { kubectl } from './rollout-plan.ts';
 import { evidenceOf, judgeTrial, trialOf, type Trial } from './trial.ts';
 
-const BACKUP_RETRY_MS = 5000;
+const RETRY_MS = 5000;
 
 export class CorefileStep {
   private trial: Trial | undefined;
   private drift = new Drift();
   private lag: Lag | undefined;
-  private writtenAt = -Infinity;
+  private readonly pace = new ReloadPace();
+  /** The last time at which the Corefile held all that it could, and its revision then. */
+  current: { revision: string; asOf: number } | undefined;
   /** Rendering 1,000 blocks for every record change, only to find them unchanged, would be most of a pass. */
   private verified: { home: ConfigMap; stamp: string } | undefined;
 
@@ -56,8 +66,11 @@ export class CorefileStep {
 
   async run(given: Facts, artifacts: Artifacts): Promise<StepResult> {
     const { io } = this;
+    const asOf = monotonic();
     const found = observedBlocks(io.inventory, given);
     await this.concludeTrial(given);
+    if (!lacksVolume(given) && given.config.elsewhere?.length && !(await io.client.isSteady(API_STEADY_MS)))
+      return API_UNSTEADY;
     const facts = lacksVolume(given) ? given : await removeStrays(io, given);
     const { connector, config } = facts;
     const memory = this.state ?? {};
@@ -66,42 +79,60 @@ export class CorefileStep {
     const inherited = inheritedDomains(found).length > 0;
     if (choice.failed && !memory.live && !inherited) return this.withdraw(facts);
 
-    // A block that clashes would keep a new pod from starting, so its removal waits for nothing.
-    const clashes = () => found.zones.some(({ domain }) => domainClash(domain, config));
     const repairInMs = this.drift.observe(found.revision, config.fingerprint, monotonic());
-    if (repairInMs && !clashes()) {
-      this.trial = undefined;
-      const message = `Something keeps removing our blocks from ConfigMap ${config.home.configMap}, so each repair now waits longer. Stop it from reverting the key ${config.home.key}, or have the Corefile import *.server from a ConfigMap of its own.`;
-      return { condition: { reason: 'UpdateError', message }, requeueAfterMs: repairInMs };
-    }
-    const delay =
-      this.isOrdinaryChange(choice, found) &&
-      !inherited &&
-      !clashes() &&
-      reloadDelay(monotonic() - this.writtenAt, () => isShortOfMemory(connector, io.inventory));
+    const delay = await this.delay(facts, choice, found, repairInMs);
     if (delay) return delay;
 
     const isLive = memory.live?.revision === choice.revision;
     // Cluster DNS may depend on the write that follows, so a backup that fails does not stop it.
     const backupInMs = await keepBackup(io, facts, isLive).then(
       () => undefined,
-      (error: unknown) => (io.log.warn({ error: messageOf(error) }, 'cannot write the backup'), BACKUP_RETRY_MS),
+      (error: unknown) => this.retryLater(error),
     );
     const rewriteInMs = await this.putInPlace(facts, choice, found, repairInMs !== undefined);
+    const placeholderInMs = await keepPlaceholder(io, facts).then(
+      () => undefined,
+      (error: unknown) => this.retryLater(error),
+    );
+    this.current = { revision: choice.revision, asOf };
     const rejected = isLive && !choice.fallback ? undefined : memory.rejected;
     this.state = { ...memory, revision: choice.revision, mountDir: choice.set.mountDir, rejected };
     this.trial = isLive ? undefined : trialOf(this.trial, choice, facts, monotonic());
     const trialMs = this.trial ? this.trial.since + timeoutSeconds * 1000 - monotonic() : 0;
     return {
       condition: this.conditionOf(facts, choice),
-      requeueAfterMs: soonest(backupInMs, rewriteInMs, trialMs > 0 ? trialMs + 1 : undefined),
+      requeueAfterMs: soonest(backupInMs, placeholderInMs, rewriteInMs, trialMs > 0 ? trialMs + 1 : undefined),
     };
   }
 
-  /** Neither the first blocks, nor a repair, nor a rollback. */
-  private isOrdinaryChange(choice: Choice, { revision, zones }: FoundBlocks): boolean {
-    const ours = revision !== undefined && revision === this.state?.revision;
-    return ours && choice.revision !== revision && !this.trial?.choice.failed && zones.length > 0;
+  private retryLater(error: unknown): number {
+    this.io.log.warn({ error: messageOf(error) }, 'cannot write the backup or the placeholder');
+    return RETRY_MS;
+  }
+
+  /** Why the Corefile stays as it is for now. What would keep a new pod from starting is mended at once. */
+  private async delay(
+    { connector, config }: Facts,
+    choice: Choice,
+    found: FoundBlocks,
+    repairInMs: number | undefined,
+  ): Promise<StepResult | undefined> {
+    if (choice.revision === found.revision || found.zones.some(({ domain }) => domainClash(domain, config)))
+      return undefined;
+    if (repairInMs) {
+      this.trial = undefined;
+      const message = `Something keeps removing our blocks from ConfigMap ${config.home.configMap}, so each repair now waits longer. Stop it from reverting the key ${config.home.key}, or have the Corefile import *.server from a ConfigMap of its own.`;
+      return { condition: { reason: 'UpdateError', message }, requeueAfterMs: repairInMs };
+    }
+    const isRollback = this.trial?.choice.failed ?? (choice.fallback && found.revision !== this.state?.live?.revision);
+    if (isRollback) return undefined;
+    // The first zones, a repair and a takeover are not paced, since zones are not served meanwhile.
+    const ours = found.revision !== undefined && found.revision === this.state?.revision;
+    const paced = ours && found.zones.length > 0 && inheritedDomains(found).length === 0;
+    const delay = paced ? this.pace.delay(monotonic(), () => isShortOfMemory(connector, this.io.inventory)) : undefined;
+    const result = delay ?? ((await this.io.client.isSteady(API_STEADY_MS)) ? undefined : API_UNSTEADY);
+    // A trial that is open must still end on time.
+    return result && { ...result, requeueAfterMs: soonest(result.requeueAfterMs, this.trial && RETRY_MS) };
   }
 
   private async concludeTrial(facts: Facts): Promise<void> {
@@ -135,13 +166,17 @@ export class CorefileStep {
     const read = io.inventory.config(connector);
     if (!read.ok || read.value !== config) throw new ApiError(409, 'the Corefile changed during the pass');
     const missed =
-      isImported(facts) && !lacksVolume(facts)
-        ? followLag(this.lag, choice.revision, facts.fleet, monotonic())
-        : undefined;
+      isImported(facts) && !lacksVolume(facts) ? followLag(this.lag, choice.revision, facts, monotonic()) : undefined;
     this.lag = missed?.lag;
     const touchUp = choice.revision === found.revision && !isImported(facts);
     const wrote =
-      (!touchUp || this.drift.mayTouchUp(monotonic())) && (await this.write(facts, choice, missed?.due ?? false));
+      (!touchUp || this.drift.mayTouchUp(monotonic())) &&
+      (await this.write(
+        facts,
+        choice,
+        missed?.due ?? false,
+        choice.revision !== found.revision || inheritedDomains(found).length > 0,
+      ));
     this.drift.inPlace(choice.revision, monotonic(), wrote && touchUp);
     if (wrote && isRepair) {
       io.metrics.driftRepairs.inc({ object: 'corefile' });
@@ -151,7 +186,7 @@ export class CorefileStep {
   }
 
   /** Says whether anything had to be written. `again` writes what is there already, so that pods reload it. */
-  private async write(facts: Facts, { set, revision }: Choice, again: boolean): Promise<boolean> {
+  private async write(facts: Facts, { set, revision }: Choice, again: boolean, isChange: boolean): Promise<boolean> {
     const { io } = this;
     const { namespace, config } = facts;
     const { configMap: name, key } = config.home;
@@ -166,6 +201,8 @@ export class CorefileStep {
       this.verified = { home, stamp };
       return false;
     }
+    // Only to tidy or to repeat the same blocks is not worth a reload while the API server fails.
+    if (!isChange && !(await io.client.isSteady(API_STEADY_MS))) return false;
     const data = { [key]: before === text.value ? shifted(text.value) : text.value };
     if (home) await io.configMaps.patch(home, { data });
     else
@@ -175,7 +212,7 @@ export class CorefileStep {
         data,
       });
     io.nudge('corefile');
-    this.writtenAt = monotonic();
+    this.pace.written(monotonic());
     return true;
   }
 

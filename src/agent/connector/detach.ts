@@ -11,8 +11,8 @@ import { othersFinalizers } from '../migration/finalizers.ts';
 import { PAUSE_CAUSE, pauseOf } from '../migration/old-operator.ts';
 import type { Fleet } from '../proof/fleet.ts';
 import { podsOf } from '../proof/pods.ts';
-import type { StepIo, StepResult } from './facts.ts';
-import { intendedAttachment, othersAttachments, takeBlocksOut, takeRestOut, workloadOf } from './undo.ts';
+import { API_STEADY_MS, type StepIo, type StepResult } from './facts.ts';
+import { intendedAttachment, othersAttachments, takeBlocksOut, takeRestOut, workloadsOf } from './undo.ts';
 
 /** A reload takes 3 s and the lameduck time. Past this a pod is not worth holding a deletion for. */
 const LONGEST_UNLOAD_MS = 15_000;
@@ -78,22 +78,26 @@ export class DetachStep {
     const { namespace } = connector.metadata;
     const former = attachment ?? intendedAttachment(io.inventory, connector);
     if (!former) return 0;
+    if (this.unloadBy === undefined && !(await io.client.isSteady(API_STEADY_MS))) return RETRY_MS;
     const kept = othersAttachments(io.inventory, connector);
     const blocks = await takeBlocksOut(io, connector, former, kept);
-    const workload = workloadOf(io, namespace, former);
+    const workloads = workloadsOf(io, namespace, former);
     const config = io.inventory.config(connector);
     const port = (config.ok ? config.value : lastConfig)?.port;
     if (blocks === 'unreadable') {
       const message = `The Corefile in ConfigMap ${former.configMap} does not parse, so our blocks stay in it. Its last working text is kept in ${backupName(former.configMap)}.`;
       io.events.warning(connector, 'NotRestored', message);
-    } else if (workload && port !== undefined && !kept.some(({ configMap }) => configMap === former.configMap)) {
+    } else if (port !== undefined && !kept.some(({ configMap }) => configMap === former.configMap)) {
       // Waits a little for pods to drop the zones, so that they are gone when `kubectl delete` returns.
-      fleet.aim(podsOf(workload, io.cache.pods(namespace)), {
-        revision: undefined,
-        port,
-        proofs: new Map(),
-        established: new Set(),
-      });
+      fleet.aim(
+        workloads.flatMap((workload) => podsOf(workload, io.cache.pods(namespace))),
+        {
+          revision: undefined,
+          port,
+          proofs: new Map(),
+          established: new Set(),
+        },
+      );
       if (blocks === 'removed') io.nudge('corefile');
       this.unloadBy ??= monotonic() + LONGEST_UNLOAD_MS;
       if (!fleet.settled && monotonic() < this.unloadBy) return this.unloadBy - monotonic() + 1;

@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { State } from '../../api/conditions.ts';
 import type { Attachment, DNSConnector } from '../../api/connector.ts';
-import { listFindings } from '../../api/finding.ts';
+import { listFindings, type Finding } from '../../api/finding.ts';
 import { isFrozen, type Config } from '../../coredns/config.ts';
 import type { Pod } from '../../coredns/objects.ts';
 import { hasVolume } from '../../coredns/pod-volume.ts';
-import type { Target } from '../../coredns/target.ts';
+import { targetsOf, type Target } from '../../coredns/target.ts';
 import { reviewStored } from '../../rules/review.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import type { FleetState } from '../proof/fleet.ts';
@@ -20,7 +20,12 @@ export interface Facts {
   config: Config;
   /** Why the Corefile cannot be read now. `config` is then the one that the pods have loaded. */
   unreadable?: string;
+  /** Of every workload that runs this Corefile. */
   pods: Pod[];
+  /** The plugin lines that are safe to write, and why others are not. */
+  plugins: string[];
+  omitted: Finding[];
+  warnings: string[];
   fleet: FleetState;
 }
 
@@ -36,6 +41,13 @@ export interface StepIo extends Io {
   /** Puts what the steps remember into status before the pass goes on, since the next leader must know it. */
   persist: () => Promise<void>;
 }
+
+/** A reload restarts the kubernetes plugin, which then knows no cluster name until the API server answers. */
+export const API_STEADY_MS = 10_000;
+export const API_UNSTEADY: StepResult = {
+  condition: { reason: 'Updating', message: 'The API server is failing, so the Corefile stays as it is for now.' },
+  requeueAfterMs: 1000,
+};
 
 export const soonest = (...waits: (number | undefined)[]): number | undefined => {
   const asked = waits.filter((ms) => ms !== undefined);
@@ -65,8 +77,8 @@ export function observe(
 ): Facts | State {
   const { namespace } = connector.metadata;
   const error = (message: string): State => ({ reason: 'Error', message });
-  const { problems } = reviewStored(connector, inventory);
-  if (problems.length > 0) return error(listFindings(problems));
+  const { problems, warnings: advice } = reviewStored(connector, inventory);
+  if (problems.some(({ omittable }) => !omittable)) return error(listFindings(problems));
   const found = inventory.target(connector);
   if (!found.ok) return error(found.problems.join(' '));
   const target = found.value;
@@ -80,8 +92,24 @@ export function observe(
     return error(
       'The Corefile is mounted by subPath, so a running pod never sees a change of it. Mount its ConfigMap as a directory, with no subPath.',
     );
-  const pods = podsOf(target.workload, cache.pods(namespace));
-  return { connector, namespace, target, config, unreadable, pods, fleet: last.fleet };
+  const pods = targetsOf(target).flatMap(({ workload }) => podsOf(workload, cache.pods(namespace)));
+  const plugins = (connector.spec.corednsZoneEnaledPlugins ?? []).filter(
+    (_, at) => !problems.some(({ field }) => field.endsWith(`[${at}]`)),
+  );
+  // Those on plugin lines were given at admission, and do not change with the cluster.
+  const warnings = read.ok ? advice.filter(({ field }) => !field.endsWith(']')).map(({ message }) => message) : [];
+  return {
+    connector,
+    namespace,
+    target,
+    config,
+    unreadable,
+    pods,
+    plugins,
+    omitted: problems,
+    warnings,
+    fleet: last.fleet,
+  };
 }
 
 /** After blocks have left a file, since the config says which zones have a block elsewhere. */

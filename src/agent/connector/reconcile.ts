@@ -1,6 +1,7 @@
 // One pass for a DNSConnector, top to bottom: find its CoreDNS, attach to it, and serve its zones.
 import type { State } from '../../api/conditions.ts';
 import type { DNSConnector, Remembered } from '../../api/connector.ts';
+import { formatFinding } from '../../api/finding.ts';
 import { keyOf, splitKey } from '../../api/names.ts';
 import type { Config } from '../../coredns/config.ts';
 import { hasStatus } from '../../kube/transport.ts';
@@ -27,6 +28,7 @@ export interface ConnectorOutcome {
   obstacle?: State;
   /** What else keeps it from being Active. */
   conditions: State[];
+  warnings?: string[];
   /** By zone key: the zones that have a block, and why others have none. */
   served: Artifacts;
   withheld: ReadonlyMap<string, State>;
@@ -45,6 +47,7 @@ class Connection {
   readonly fleet: Fleet;
   /** The last Corefile that could be read. */
   private config: Config | undefined;
+  private confirmedAsOf = -Infinity;
   private readonly attach: AttachStep;
   private readonly corefile: CorefileStep;
   private readonly rollout: RolloutStep;
@@ -71,9 +74,22 @@ class Connection {
     return { attachment: this.attach.state, corefile: this.corefile.state, restart: this.rollout.state };
   }
 
+  /** The last time at which what every ready pod runs, or ran, was the right Corefile. */
+  get loadedAsOf(): number {
+    const { current } = this.corefile;
+    const { goal, ready, starting } = this.fleet;
+    const loaded =
+      goal?.revision === current?.revision &&
+      starting.length === 0 &&
+      ready.length > 0 &&
+      ready.every(({ hasRevision }) => hasRevision);
+    return loaded && current ? current.asOf : this.confirmedAsOf;
+  }
+
   async *run(connector: DNSConnector): AsyncGenerator<Work> {
     const { generation, namespace } = connector.metadata;
     const { inventory } = this.io;
+    this.confirmedAsOf = this.loadedAsOf;
     try {
       const paused = pauseOf(inventory, namespace);
       const facts =
@@ -86,8 +102,9 @@ class Connection {
         return;
       }
       this.config = facts.config;
-      await this.attach.run(facts, (otherWorkload) => this.corefile.moved(otherWorkload));
-      yield* this.serve(withFreshConfig(facts, inventory));
+      const { requeueAfterMs } = await this.attach.run(facts, (otherWorkload) => this.corefile.moved(otherWorkload));
+      if (requeueAfterMs) yield workOn('connector', connector, requeueAfterMs);
+      else yield* this.serve(withFreshConfig(facts, inventory));
     } catch (error) {
       if (!hasStatus(error, 404, 409))
         this.outcome = {
@@ -111,7 +128,10 @@ class Connection {
     const { connector, config, unreadable } = facts;
     const { inventory } = this.io;
     const { zones } = this.parts;
-    const conditions: State[] = [];
+    const conditions = facts.omitted.map((line): State => ({
+      reason: 'UpdateError',
+      message: `A plugin line is left out. ${formatFinding(line)}`,
+    }));
     const failures: unknown[] = [];
     let waitMs: number | undefined;
     // A step that fails does not stop the next: a slot that cannot be written must not keep a bad Corefile in place.
@@ -140,14 +160,14 @@ class Connection {
 
     explainUnserved(withheld, chosen.keys(), served, connector, conditions.at(lacksVolume(facts) ? -1 : 0));
     const news = failures.length > 0 ? {} : { conditions, generation: connector.metadata.generation };
-    this.outcome = { ...this.outcome, obstacle: undefined, served, withheld, ...news };
+    this.outcome = { ...this.outcome, obstacle: undefined, served, withheld, warnings: facts.warnings, ...news };
     if (waitMs !== undefined) yield workOn('connector', connector, waitMs);
     if (failures.length > 0) throw failures[0];
   }
 }
 
 /** What status may know of a connector. */
-export type ConnectorView = Readonly<Pick<Connection, 'outcome' | 'remembered'> & { fleet: FleetState }>;
+export type ConnectorView = Readonly<Pick<Connection, 'outcome' | 'remembered' | 'loadedAsOf'> & { fleet: FleetState }>;
 
 export class ConnectorReconciler {
   private readonly connections = new Map<string, Connection>();

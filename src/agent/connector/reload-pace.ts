@@ -1,13 +1,40 @@
-// When a change of the Corefile has to wait. Pure.
+// When a change of the Corefile has to wait. A reload empties CoreDNS's cache and restarts its kubernetes plugin.
+import { RateLimit } from '../../runtime/rate.ts';
 import type { StepResult } from './facts.ts';
 
 /** CoreDNS frees a replaced Corefile's zones only when Go next collects, which is at least every two minutes. */
 const COLLECTION_MS = 130_000;
+const BURST = 6;
+const SPACING_SECONDS = 10;
 
-/** Undefined if it may be written now. */
-export function reloadDelay(sinceReloadMs: number, isShortOfMemory: () => boolean): StepResult | undefined {
-  if (sinceReloadMs >= COLLECTION_MS || !isShortOfMemory()) return undefined;
-  const message =
-    'CoreDNS is near its memory limit, so its Corefile changes only every two minutes. Record changes do not wait. Raise the limit to end this.';
-  return { condition: { reason: 'Updating', message }, requeueAfterMs: COLLECTION_MS - sinceReloadMs };
+const waiting = (message: string, requeueAfterMs: number): StepResult => ({
+  condition: { reason: 'Updating', message },
+  requeueAfterMs,
+});
+
+export class ReloadPace {
+  private readonly reloads = new RateLimit(BURST, 1 / SPACING_SECONDS);
+  private writtenAt = -Infinity;
+
+  written(now: number): void {
+    this.writtenAt = now;
+    this.reloads.spend(1, now);
+  }
+
+  /** Undefined if it may be written now. What comes meanwhile goes into the same write. */
+  delay(now: number, isShortOfMemory: () => boolean): StepResult | undefined {
+    const collectionMs = this.writtenAt + COLLECTION_MS - now;
+    if (collectionMs > 0 && isShortOfMemory())
+      return waiting(
+        'CoreDNS is near its memory limit, so its Corefile changes only every two minutes. Record changes do not wait. Raise the limit to end this.',
+        collectionMs,
+      );
+    const waitMs = this.reloads.waitMs(1, now);
+    return waitMs > 0
+      ? waiting(
+          'The Corefile has just changed several times, so the next changes are written together in a few seconds.',
+          waitMs,
+        )
+      : undefined;
+  }
 }

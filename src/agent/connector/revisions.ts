@@ -4,6 +4,7 @@ import type { CorefileState } from '../../api/connector.ts';
 import { revisionOf, type BlockSet, type FoundBlocks } from '../../coredns/blocks.ts';
 import type { Config } from '../../coredns/config.ts';
 import { digest } from '../../coredns/digest.ts';
+import { oldestVersion } from '../../coredns/version.ts';
 import { inheritedDomains, ownBlocks } from '../migration/config-maps.ts';
 import type { Artifacts } from './artifacts.ts';
 import { lacksVolume, type Facts } from './facts.ts';
@@ -46,7 +47,9 @@ export function wantedBlocks(
   const formerDir = file ? dirname(file) : mountDir;
   return {
     zones: zones.sort((a, b) => (a.domain < b.domain ? -1 : 1)),
-    plugins: facts.connector.spec.corednsZoneEnaledPlugins ?? [],
+    plugins: facts.plugins,
+    views:
+      oldestVersion(facts.target, facts.pods).hasViews && zones.some(({ transferTo }) => transferTo) ? true : undefined,
     mountDir: frozen && zones.length > 0 && formerDir ? formerDir : facts.target.mountDir,
   };
 }
@@ -80,14 +83,19 @@ export function chooseBlocks(wanted: BlockSet, { config, timeoutSeconds, memory 
 
   const domains = new Set(wanted.zones.map(({ domain }) => domain));
   const last = choiceOf(
-    { ...wanted, plugins, zones: live?.zones.filter(({ domain }) => domains.has(domain)) ?? [] },
+    {
+      ...wanted,
+      plugins,
+      views: wanted.views && live?.views,
+      zones: live?.zones.filter(({ domain }) => domains.has(domain)) ?? [],
+    },
     true,
   );
   return last.revision === first.revision ? first : last;
 }
 
 export function afterSuccess(memory: CorefileState, { set, revision, blame, fallback }: Choice): CorefileState {
-  const live = { revision, plugins: set.plugins, zones: set.zones };
+  const live = { revision, plugins: set.plugins, zones: set.zones, views: set.views };
   const rejected =
     fallback && memory.rejected
       ? { ...memory.rejected, inputs: memory.rejected.inputs.filter((one) => one !== blame) }

@@ -1,9 +1,11 @@
 // Has pods replaced that missed injection, as `kubectl rollout restart` does, and only once.
 import { timeoutOf, type RestartState } from '../../api/connector.ts';
 import { digest } from '../../coredns/digest.ts';
+import { belongsTo } from '../../coredns/membership.ts';
 import type { Pod } from '../../coredns/objects.ts';
 import { hasVolume, inject } from '../../coredns/pod-volume.ts';
-import { ApiError } from '../../kube/transport.ts';
+import { targetsOf } from '../../coredns/target.ts';
+import { hasStatus } from '../../kube/transport.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { templateCleanup } from '../migration/volumes.ts';
 import type { Facts, StepIo, StepResult } from './facts.ts';
@@ -22,10 +24,15 @@ export interface CorefileStanding {
 }
 
 /** With no `reload` in the Corefile that a pod runs, only a new pod takes up another. */
-function cannotReload({ fleet, config }: Facts): Pod[] {
+function cannotReload({ fleet, config, pods }: Facts): Pod[] {
   if (config.hasReload || fleet.goal?.revision === undefined) return [];
   return fleet.ready
-    .filter(({ contact, revision }) => contact === 'reached' && revision === undefined)
+    .filter(
+      ({ pod, contact, revision }) =>
+        pods.some(({ metadata }) => metadata.uid === pod.metadata.uid) &&
+        contact === 'reached' &&
+        revision === undefined,
+    )
     .map(({ pod }) => pod);
 }
 
@@ -37,9 +44,25 @@ export class RolloutStep {
     public state: RestartState | undefined,
   ) {}
 
+  /** One workload at a time. */
   async run(facts: Facts, corefile: CorefileStanding): Promise<StepResult> {
+    const targets = targetsOf(facts.target);
+    for (const target of targets) {
+      const pods = facts.pods.filter(({ metadata }) => belongsTo(metadata, target.workload));
+      const result = await this.replacePods({ ...facts, target, pods }, corefile);
+      if (result) return result;
+    }
+    // Where each revert costs the pods their `reload`, forgetting the restart would make one for each repair.
+    if (!facts.config.hasReload && corefile.contested) return { requeueAfterMs: CONTESTED_RECHECK_MS };
+    if (!targets.some(({ workload }) => isRolling(workload)) && facts.fleet.ready.every(({ contact }) => contact))
+      this.state = undefined;
+    return {};
+  }
+
+  /** Undefined if none needs it. */
+  private async replacePods(facts: Facts, corefile: CorefileStanding): Promise<StepResult | undefined> {
     const { io } = this;
-    const { connector, target, pods, config, fleet } = facts;
+    const { connector, target, pods } = facts;
     const { workload } = target;
     const bare = pods.filter((pod) => !hasVolume(pod, target));
     const outdated = bare.length > 0 ? bare : cannotReload(facts);
@@ -49,12 +72,7 @@ export class RolloutStep {
     const plan = planRollout({ workload, pods, outdated, lack, restart });
 
     if (plan.step === 'none' || plan.step === 'stop') await giveStrategyBack(io.client, workload, 'after the rollout');
-    if (plan.step === 'none') {
-      // Where each revert costs the pods their `reload`, forgetting the restart would make one for each repair.
-      if (!config.hasReload && corefile.contested) return { requeueAfterMs: CONTESTED_RECHECK_MS };
-      if (!isRolling(workload) && fleet.ready.every(({ contact }) => contact)) this.state = undefined;
-      return {};
-    }
+    if (plan.step === 'none') return undefined;
     if (plan.step !== 'restart')
       return { condition: { reason: plan.step === 'stop' ? 'UpdateError' : 'Updating', message: plan.message } };
 
@@ -87,15 +105,15 @@ export class RolloutStep {
       await this.io.client.patch(connector, { spec: { waitForUpdateTimeout: other } }, { dryRun: true });
       return undefined;
     } catch (error) {
-      if (
-        error instanceof ApiError &&
-        error.status < 500 &&
-        error.status !== 429 &&
-        !error.message.includes('cannot read namespace')
-      )
-        return undefined;
-      this.io.log.warn({ error: messageOf(error) }, 'the webhook does not answer');
-      const result = updating('Pods lack the zone volume. They are restarted when the Zonewarden webhook answers.');
+      // Only a verdict of our own webhook shows that it answers. Any other refusal came before it was called.
+      const cause = messageOf(error);
+      if (hasStatus(error, 400) && /denied the request: DNSConnector ".*" is invalid/.test(cause)) return undefined;
+      if (hasStatus(error, 409)) throw error;
+      this.io.log.warn({ error: cause }, 'the webhook does not answer');
+      const refused = hasStatus(error, 401, 403, 422) ? ` The dry run that asks it was refused: ${cause}` : '';
+      const result = updating(
+        `Pods lack the zone volume. They are restarted when the Zonewarden webhook answers.${refused}`,
+      );
       return { ...result, requeueAfterMs: WEBHOOK_RETRY_MS };
     }
   }

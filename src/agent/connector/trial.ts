@@ -1,5 +1,6 @@
 // Whether a Corefile revision has gone live, failed, or may still do either. Pure.
 import { timeoutOf } from '../../api/connector.ts';
+import { containerOf } from '../../coredns/target.ts';
 import { some } from '../../text/wording.ts';
 import { crashOf, type Crash } from '../proof/pods.ts';
 import type { Facts } from './facts.ts';
@@ -47,7 +48,7 @@ export function trialOf(before: Trial | undefined, choice: Choice, facts: Facts,
 
 const crashesOf = ({ pods, target }: Facts) =>
   pods.flatMap((pod) => {
-    const crash = crashOf(pod, target.container);
+    const crash = crashOf(pod, containerOf(pod.spec, target)?.name ?? '');
     return crash ? { name: pod.metadata.name, ...crash } : [];
   });
 

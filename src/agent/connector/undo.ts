@@ -1,7 +1,8 @@
 // Takes out what an attachment put into the cluster.
 import type { Attachment, DNSConnector } from '../../api/connector.ts';
 import { backupName, hasRole } from '../../api/names.ts';
-import { MAX_SLOTS, slotNames } from '../../coredns/target.ts';
+import type { Workload } from '../../coredns/objects.ts';
+import { MAX_SLOTS, resolveTarget, slotNames, targetsOf } from '../../coredns/target.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import { isBackup } from '../migration/config-maps.ts';
 import { inheritedFiles } from '../migration/volumes.ts';
@@ -44,7 +45,7 @@ export async function takeBlocksOut(
   kept: Attachment[],
 ): Promise<'removed' | 'none' | 'unreadable'> {
   const read = (name: string) => io.inventory.configMap(connector.metadata.namespace, name);
-  const files = inheritedFiles(workloadOf(io, connector.metadata.namespace, former));
+  const files = inheritedFiles(workloadsOf(io, connector.metadata.namespace, former)[0]);
   const results = [];
   if (!kept.some((one) => one.blocksConfigMap === former.blocksConfigMap && one.blocksKey === former.blocksKey)) {
     results.push(await removeBlocks(io, read(former.blocksConfigMap), former.blocksKey));
@@ -65,13 +66,18 @@ export async function takeRestOut(
 ): Promise<void> {
   if (!kept.some((one) => one.kind === former.kind && one.workload === former.workload)) {
     await deleteSlots(io, namespace, former);
-    const workload = workloadOf(io, namespace, former);
-    if (workload) await giveStrategyBack(io.client, workload, 'now');
+    for (const workload of workloadsOf(io, namespace, former)) await giveStrategyBack(io.client, workload, 'now');
   }
   const backup = io.inventory.configMap(namespace, backupName(former.configMap));
   if (backup && isBackup(backup) && !keepBackup && !kept.some((one) => one.configMap === former.configMap))
     await io.client.delete(backup);
 }
 
-export const workloadOf = ({ inventory }: Io, namespace: string, { kind, workload }: Attachment) =>
-  inventory.workloads(namespace).find((one) => one.kind === kind && one.metadata.name === workload);
+/** The attached workload, and those that run the same Corefile. */
+export function workloadsOf({ inventory }: Io, namespace: string, attachment: Attachment): Workload[] {
+  const target = resolveTarget(
+    { ...attachment, placement: 'Auto', mountDir: '/', slots: 0 },
+    inventory.workloads(namespace),
+  );
+  return target.ok ? targetsOf(target.value).map(({ workload }) => workload) : [];
+}

@@ -57,6 +57,7 @@ function fieldsOf({ outcome, remembered }: ConnectorView, replicas: readonly Rep
   const zones = [...outcome.served].sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     ...remembered,
+    warnings: outcome.warnings?.length ? outcome.warnings : undefined,
     provisionedZones: zones.map(([key, { domain, proof }]) => ({
       name: splitKey(key)[1],
       domain: bareDomain(domain),

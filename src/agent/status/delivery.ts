@@ -15,6 +15,8 @@ export type Delivery =
       serial: number | undefined;
       /** Every ready replica runs the Corefile that was written for the zone as it is now. */
       loaded: boolean;
+      /** Every ready replica runs a Corefile that was right at this time. */
+      corefileAsOf?: number;
       /** A replica has this serial, which is not of a version of ours: it is from before a restore, or an edit. */
       foreignSerial?: number;
     };
@@ -53,6 +55,7 @@ export function deliveryOf(
   if (starting.length > 0) return { serial: undefined, loaded: false };
   return {
     serial: allHaveTold ? Math.min(...serials) : undefined,
+    corefileAsOf: view.loadedAsOf,
     loaded: !busy && ready.every(({ hasRevision }) => hasRevision),
   };
 }

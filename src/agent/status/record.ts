@@ -36,12 +36,20 @@ export function recordReport(
   if (!outcome || unplanned) return undefined;
   if (outcome.state === 'skipped') return { state: { reason: 'Degraded', message: outcome.message } };
   const { line } = outcome;
+  if (outcome.state === 'hidden') return { state: { reason: 'Degraded', message: outcome.message }, line };
   if (outcome.state === 'waiting') return { state: { reason: 'Pending', message: outcome.message }, line };
   if (delivery.off) return { state: ZONE_OFF, line };
-  const needed = zone.unproven.get(key);
-  const served =
-    delivery.serial === undefined ? needed === undefined && isReady(record) : delivery.serial >= (needed ?? 1);
-  return { state: served ? READY : ON_ITS_WAY, line };
+  return { state: isAnswered(record, zone.unproven.get(key), delivery) ? READY : ON_ITS_WAY, line };
+}
+
+function isAnswered(
+  record: DNSRecord,
+  needed: ReturnType<PublishedZone['unproven']['get']>,
+  delivery: Delivery,
+): boolean {
+  if (delivery.serial === undefined) return !needed && isReady(record);
+  const { serial = 1, corefileAsOf = -Infinity } = needed ?? {};
+  return delivery.serial >= serial && (delivery.corefileAsOf ?? -Infinity) >= corefileAsOf;
 }
 
 export function says(record: DNSRecord, { state, line }: RecordReport): boolean {

@@ -58,7 +58,11 @@ export class Reporter {
       if (!delivery.off && delivery.foreignSerial && published.artifact)
         yield* this.parts.zones.outgrow(connector, published.artifact.domain, delivery.foreignSerial);
       const notes = this.notesOf(published);
-      const news = `${connector.metadata.uid ?? ''} ${delivery.off?.message ?? String(delivery.serial)}`;
+      const news = [
+        connector.metadata.uid,
+        delivery.off?.message ?? delivery.serial,
+        !delivery.off && published.unproven.size > 0 && delivery.corefileAsOf,
+      ].join();
       if (notes.told !== news || notes.awaitsCorefile) yield workOn('zone-status', zone);
       notes.told = news;
     }
@@ -112,7 +116,7 @@ export class Reporter {
     const { state, line } = report;
     await this.parts.writer.write(record, state, {
       generatedRecord: line,
-      validationPassed: state.reason !== 'Degraded',
+      validationPassed: state.reason !== 'Degraded' || line !== undefined,
     });
   }
 

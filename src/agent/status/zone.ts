@@ -1,20 +1,23 @@
 // What a zone's status says. Pure.
 import { isReady, type State } from '../../api/conditions.ts';
 import type { DNSZone } from '../../api/zone.ts';
+import { FIRST_WITH_VIEWS } from '../../coredns/version.ts';
 import type { PublishedZone } from '../zone/reconcile.ts';
 import type { Delivery } from './delivery.ts';
 
 const ACTIVE: State = { reason: 'Active', message: 'Every ready CoreDNS replica serves the current serial' };
 
+const SLOW_SECONDARIES = ` Unless its image shows CoreDNS to be ${FIRST_WITH_VIEWS} or later, each secondary in transferTo that ignores a NOTIFY holds the next change up for 6 s.`;
+
 const onItsWay = (zone: DNSZone): State => ({
   reason: 'Pending',
-  message: `Not every ready CoreDNS replica is known to serve it yet. The status of DNSConnector ${zone.spec.connectorName ?? ''} has more.`,
+  message: `Not every ready CoreDNS replica is known to serve it yet. The status of DNSConnector ${zone.spec.connectorName ?? ''} has more.${zone.spec.transferTo?.length ? SLOW_SECONDARIES : ''}`,
 });
 
 /** `passing`: it normally ends within a second. `awaitsCorefile`: the serial is served, and the block is not yet. */
 export function zoneState(
   zone: DNSZone,
-  { problem, file }: PublishedZone,
+  { problem, file, unreadSources }: PublishedZone,
   delivery: Delivery,
 ): State & { passing?: boolean; awaitsCorefile?: boolean } {
   if (problem)
@@ -23,6 +26,7 @@ export function zoneState(
       message: problem.message + (file && !delivery.off ? ' (the last good version is served)' : ''),
     };
   if (delivery.off) return delivery.off;
+  if (unreadSources) return { reason: 'UpdateError', message: unreadSources };
   const wasActive = isReady(zone);
   const passing = { ...onItsWay(zone), passing: true };
   // A replica that has not told yet, or a Corefile change for another zone, takes nothing back.

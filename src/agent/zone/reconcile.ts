@@ -7,6 +7,7 @@ import { connectorKey, zoneConfigMapName, type DNSZone } from '../../api/zone.ts
 import type { Name } from '../../dns/name.ts';
 import { hasStatus } from '../../kube/transport.ts';
 import { planZone, type GoodPlan } from '../../rules/plan.ts';
+import { monotonic } from '../../runtime/clock.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { artifactOf, type ZoneArtifact, type ZoneVersion } from '../../zone/artifact.ts';
 import type { CompiledZone } from '../../zone/compile.ts';
@@ -15,9 +16,19 @@ import { pauseOf } from '../migration/old-operator.ts';
 import { workOn, type Io, type QueueStates, type Work } from '../work.ts';
 import { RecordEdits } from './edits.ts';
 import { SerialFloors, versionOf } from './serial.ts';
-import { pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
+import { bytesPerChange, pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
+import { retainDerived, unreadMessage } from './unread-sources.ts';
+import { WritePace } from './write-pace.ts';
 
 const SLOT_HEAD_START_MS = 500;
+
+/** What the pods must have for a record to be answered. */
+export interface Unproven {
+  /** The first serial that holds it. */
+  serial: number;
+  /** A Corefile that was right at this time, or later. */
+  corefileAsOf: number;
+}
 
 /** What the agent has made of a zone. All of it can be rebuilt from the cluster. */
 export interface PublishedZone {
@@ -34,14 +45,19 @@ export interface PublishedZone {
   problem?: { message: string; invalid: boolean };
   /** Of the plan behind `file`. */
   plan?: Pick<CompiledZone, 'outcomes' | 'recordCount'>;
-  /** Records not yet seen served, each with the first serial that holds it. */
-  unproven: Map<string, number>;
+  /** Why derived records are not kept up to date. */
+  unreadSources?: string;
+  /** What decides which queries reach the zone, and when that last changed. */
+  routes?: { digest: string; since: number };
+  /** Records not yet seen served. */
+  unproven: Map<string, Unproven>;
   /** The skipped hosts of its sources that have had their Event. */
   warned?: Set<string>;
 }
 
 export class ZoneReconciler {
   readonly edits = new RecordEdits();
+  readonly pace = new WritePace();
   private readonly zones = new Map<string, PublishedZone>();
   private readonly floors = new SerialFloors();
 
@@ -72,27 +88,26 @@ export class ZoneReconciler {
   }
 
   async *reconcile(key: string): AsyncGenerator<Work> {
-    const { inventory, cache, log } = this.io;
+    const { inventory, cache } = this.io;
     const [namespace, name] = splitKey(key);
     const zone = inventory.zone(namespace, name);
     if (!zone || zone.metadata.deletionTimestamp) {
       this.zones.delete(key);
+      this.pace.charge(key, 0, monotonic());
       return;
     }
     if (!cache.workable(namespace) || pauseOf(inventory, namespace)) return;
-    const unread = cache.unreadSources(zone.spec.sources ?? []);
-    if (unread.length > 0) {
-      log.info({ zone: key, unread }, 'waiting for the first list of its sources');
-      return;
-    }
+    if (!this.prepareSources(zone)) return;
 
     const state: PublishedZone = this.published(zone) ?? this.restored(zone);
     this.zones.set(key, state);
+    state.unreadSources = unreadMessage(cache.unreadSources(zone.spec.sources ?? []));
     const plan = planZone(zone, inventory);
     const connector = connectorKey(zone);
     try {
       if (plan.ok) {
         const changed = this.publish(zone, state, plan);
+        this.pace.charge(key, changed ? bytesPerChange(inventory, zone, state.file) : 0, monotonic());
         // Pods read the slot, so a lone change goes there first. Either copy keeps the serial from falling.
         if (changed && connector && this.queue.backlog === 0)
           yield { queue: 'connector', key: connector, awaitMs: SLOT_HEAD_START_MS };
@@ -110,6 +125,22 @@ export class ZoneReconciler {
       if (connector) yield { queue: 'connector', key: connector };
       yield { queue: 'zone-status', key };
     }
+  }
+
+  /** Says whether all has been read that the zone depends on, the sources of its forward zones too, or cannot be. */
+  private prepareSources(zone: DNSZone): boolean {
+    const { inventory, cache } = this.io;
+    const own = inventory.zoneData.stateFor(zone);
+    return [own, ...inventory.zoneData.index.forwardZonesOf(own)].every((one) => {
+      const missing = cache.unreadSources(one.settings.sources).filter(({ synced }) => !synced);
+      if (missing.some(({ failure }) => !failure)) return false;
+      retainDerived(
+        one,
+        missing.length > 0 ? (this.published(one.zone) ?? this.restored(one.zone)).file : undefined,
+        inventory,
+      );
+      return true;
+    });
   }
 
   private restored(zone: DNSZone): PublishedZone {
@@ -147,7 +178,12 @@ export class ZoneReconciler {
   }
 
   /** Notes the serial that each new or changed line has to be seen with. */
-  private trackRecords(state: PublishedZone, { outcomes }: GoodPlan, serial: number): void {
+  private trackRecords(state: PublishedZone, { outcomes, routes }: GoodPlan, serial: number): void {
+    const now = monotonic();
+    const changed = state.routes && state.routes.digest !== routes;
+    state.routes = { digest: routes, since: changed ? now : (state.routes?.since ?? -Infinity) };
+    // Nothing says what a record that the last leader left unproven was waiting for.
+    const needs = { serial, corefileAsOf: state.plan ? state.routes.since : now };
     const wasServed = (key: string, line: string): boolean => {
       const before = state.plan?.outcomes.get(key);
       if (state.plan) return before?.state === 'served' && before.line === line;
@@ -156,7 +192,7 @@ export class ZoneReconciler {
       return record !== undefined && isReady(record) && record.status?.generatedRecord === line;
     };
     for (const [key, outcome] of outcomes) {
-      if (outcome.state === 'served' && !wasServed(key, outcome.line)) state.unproven.set(key, serial);
+      if (outcome.state === 'served' && !wasServed(key, outcome.line)) state.unproven.set(key, needs);
       this.edits.planned(key);
     }
     for (const key of state.unproven.keys()) if (!outcomes.has(key)) state.unproven.delete(key);

@@ -17,6 +17,7 @@ import { parseDomain, type Name } from '../../dns/name.ts';
 import { readZoneFile } from '../../dns/zone-file.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import type { ZoneVersion } from '../../zone/artifact.ts';
+import { total } from '../../zone/usage.ts';
 import { difference } from '../config-maps.ts';
 import { inheritedFile, isInherited, zoneKeyIn } from '../migration/config-maps.ts';
 import { isMounted } from '../migration/volumes.ts';
@@ -36,16 +37,22 @@ function fileIn(configMap: ConfigMap): ZoneVersion | undefined {
   return files.find((file) => domain.ok && file.domain === domain.value) ?? files[0];
 }
 
-/** The file of that domain in the slots of the zone's connector. */
-export function slotCopy(inventory: Inventory, zone: DNSZone, domain: Name): ZoneVersion | undefined {
+function slotHolding(inventory: Inventory, zone: DNSZone, domain: Name): ConfigMap | undefined {
   const { namespace } = zone.metadata;
   const connector = inventory.connector(namespace, zone.spec.connectorName ?? '');
   const target = connector && inventory.target(connector);
-  if (!target?.ok) return undefined;
-  const name = zoneFileName(domain);
-  return intactFile(
-    target.value.slotNames.map((slot) => inventory.configMap(namespace, slot)?.data?.[name]).find(Boolean),
-  );
+  const slots = target?.ok ? target.value.slotNames.map((slot) => inventory.configMap(namespace, slot)) : [];
+  return slots.find((slot) => slot?.data?.[zoneFileName(domain)]);
+}
+
+/** The file of that domain in the slots of the zone's connector. */
+export const slotCopy = (inventory: Inventory, zone: DNSZone, domain: Name): ZoneVersion | undefined =>
+  intactFile(slotHolding(inventory, zone, domain)?.data?.[zoneFileName(domain)]);
+
+/** What a new version makes etcd store: the zone ConfigMap, and the whole of its slot. */
+export function bytesPerChange(inventory: Inventory, zone: DNSZone, file: ZoneVersion | undefined): number {
+  const slot = file && slotHolding(inventory, zone, file.domain);
+  return total([file?.text ?? '', ...Object.values(slot?.data ?? {})], ({ length }) => length);
 }
 
 export function storedFile(inventory: Inventory, zone: DNSZone): ZoneVersion | undefined {

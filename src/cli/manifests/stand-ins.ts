@@ -5,7 +5,7 @@ import { readConfig } from '../../coredns/config.ts';
 import { corefilePath } from '../../coredns/launch.ts';
 import { isWithin, keyAt, mountsOf, type KeyRef } from '../../coredns/mounts.ts';
 import type { Workload } from '../../coredns/objects.ts';
-import { containerOf, resolveTarget, type Target, type TargetRequest } from '../../coredns/target.ts';
+import { containerOf, isCoreDNS, type Target, type TargetRequest } from '../../coredns/target.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import { UsageError } from '../usage.ts';
 import { CONFIG_DIR, type Corefile } from './corefile.ts';
@@ -75,8 +75,6 @@ function addConnectors(inventory: Inventory): void {
     });
   }
 }
-
-const isCoreDNS = (workload: Workload) => resolveTarget({ placement: 'Auto', mountDir: '', slots: 0 }, [workload]).ok;
 
 export function addStandIns(inventory: Inventory, corefile: Corefile | undefined): void {
   if (corefile) addConnectors(inventory);

@@ -1,26 +1,18 @@
 // Finds our blocks with or without a connector to say where they are, and plans their removal.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { isBackup, isInherited } from '../../agent/migration/config-maps.ts';
-import { CONNECTOR_DEFAULTS } from '../../api/connector.ts';
 import { backupName, hasRole, MANAGED_BY, ROLE_LABEL } from '../../api/names.ts';
 import { withoutBlocks } from '../../coredns/blocks.ts';
-import { IMPORT_KEY } from '../../coredns/config.ts';
-import type { ConfigMap, PodSpec, Workload } from '../../coredns/objects.ts';
+import { IMPORT_KEY, PLACEHOLDER_KEY } from '../../coredns/config.ts';
+import { configMapsOf } from '../../coredns/mounts.ts';
+import type { ConfigMap } from '../../coredns/objects.ts';
 import { oldOperatorFiles } from '../../coredns/old-volumes.ts';
-import { resolveTarget } from '../../coredns/target.ts';
+import { isCoreDNS } from '../../coredns/target.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import { titleOf, type Plan, type Step } from './step.ts';
 
 /** In a text that does not parse, the sign that it may hold a block to remove. */
 const TRACES = /zonewarden\.invalid|nsid\s+zonewarden-|# BEGIN Zonewarden|# COREDNS CONTROLLER MANAGED BLOCK/;
-
-export const configMapsOf = ({ volumes = [] }: PodSpec): string[] =>
-  volumes
-    .flatMap((volume) => [volume, ...(volume.projected?.sources ?? [])])
-    .flatMap(({ configMap }) => configMap?.name ?? []);
-
-const runsCoreDNS = (workload: Workload): boolean =>
-  resolveTarget({ ...CONNECTOR_DEFAULTS, placement: 'Auto' }, [workload]).ok;
 
 /** The ConfigMaps that we may have written to. Our blocks in any other are someone's copy. */
 function candidatesOf(inventory: Inventory, namespace: string): (configMap: ConfigMap) => boolean {
@@ -30,7 +22,7 @@ function candidatesOf(inventory: Inventory, namespace: string): (configMap: Conf
   });
   const mounted = inventory
     .workloads(namespace)
-    .filter(runsCoreDNS)
+    .filter(isCoreDNS)
     .flatMap(({ spec }) => configMapsOf(spec.template.spec));
   const known = new Set([...attached, ...mounted]);
   return ({ metadata, data }) => {
@@ -87,6 +79,7 @@ export function planCorefiles(inventory: Inventory, namespace: string): Plan {
       }
     }
     const unreadable = suspects.length > texts.size;
+    if (data[PLACEHOLDER_KEY] !== undefined) texts.set(PLACEHOLDER_KEY, null);
     if (texts.size > 0 || (hasRole(metadata, 'import') && !unreadable))
       plan.steps.push(editOf(configMap, Object.fromEntries(texts)));
   }

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { giveStrategyBack } from '../../agent/connector/strategy.ts';
 import { NUDGE_ANNOTATION } from '../../api/names.ts';
+import { configMapsOf } from '../../coredns/mounts.ts';
 import type { ConfigMap, Pod } from '../../coredns/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { unless } from '../cluster/session.ts';
-import { configMapsOf } from './corefiles.ts';
 import type { Step } from './step.ts';
 
 /** The old operator leaves a finalizer on every record, and a laptop is far from the API server. */

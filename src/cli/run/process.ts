@@ -27,7 +27,11 @@ export async function runProcess(roles: ProcessRole[], flags: RunFlags): Promise
   const scope = { namespaces: flags.watchNamespaces ?? [namespace], clusterWide: flags.clusterWide ?? false };
   const cache = new ClusterCache(
     client,
-    { ...scope, depth: roles.includes('agent') ? 'agent' : 'webhook' },
+    {
+      ...scope,
+      home: roles.includes('webhook') ? namespace : undefined,
+      depth: roles.includes('agent') ? 'agent' : 'webhook',
+    },
     log,
     stopped.signal,
   );

@@ -2,6 +2,7 @@
 import { storedFile } from '../../agent/zone/storage.ts';
 import type { DNSConnector, ReplicaStatus } from '../../api/connector.ts';
 import type { Resource } from '../../api/kinds.ts';
+import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { count } from '../../text/wording.ts';
 import type { Installation } from '../cluster/installation.ts';
@@ -94,6 +95,9 @@ function unlisted(troubled: readonly Resource[]): string[] {
   return kind ? [`${count(troubled.length - LISTED)} more ${kind}s are not Ready. List them: ${command}`] : [];
 }
 
+const warningsOf = (connector: DNSConnector): string[] =>
+  (connector.status?.warnings ?? []).map((warning) => `Warning: DNSConnector ${keyOf(connector)}: ${warning}.`);
+
 function notesOf({ partial, inventory, namespace }: Snapshot, installation: Installation): string[] {
   const { leases, deployments, registrations } = installation;
   const empty = inventory.connectors().length + inventory.zones().length === 0;
@@ -129,6 +133,10 @@ export function reportOf(snapshot: Snapshot, installation: Installation, leading
     zones: inventory.zones().map((zone) => zoneReport(zone, snapshot)),
     dnsRecords: { total: records.length, ready: records.length - unready.length },
     problems,
-    notes: [...troubled.flatMap(unlisted), ...notesOf(snapshot, installation)],
+    notes: [
+      ...inventory.connectors().flatMap(warningsOf),
+      ...troubled.flatMap(unlisted),
+      ...notesOf(snapshot, installation),
+    ],
   };
 }

@@ -1,7 +1,25 @@
 // The arguments of the plugins that people put in a zone's block. A wrong one keeps CoreDNS from starting.
 import { quote } from '../../dns/parsed.ts';
-import { anyCase, checkOptions, checkWords, duration, integer, isAddress, network, oneOf, pattern } from './syntax.ts';
-import { queryType, rcode, simple, splitHostPort, zone, type Check, type Synopsis, type Value } from './syntax.ts';
+import { aliasTargets } from './detours.ts';
+import {
+  anyCase,
+  checkOptions,
+  checkWords,
+  duration,
+  integer,
+  isAddress,
+  network,
+  oneOf,
+  pattern,
+  queryType,
+  rcode,
+  simple,
+  splitHostPort,
+  zone,
+  type Check,
+  type Synopsis,
+  type Value,
+} from './syntax.ts';
 
 const logClass = oneOf('success', 'denial', 'error', 'all');
 
@@ -126,12 +144,22 @@ const fallsThrough = ({ body }: Parameters<Check>[0]) => body.some(({ words }) =
 const ANSWERS_FIRST = 'answers before the zone file does, so a DNSRecord that it matches is not served';
 
 export const checkHosts: Check = (hosts, report) => {
+  report.unchecked('the body of hosts');
   if (fallsThrough(hosts)) report.warning(`hosts ${ANSWERS_FIRST}`);
   else report.problem('hosts would answer every query in place of the zone. Add "fallthrough" to its body');
 };
 
 export const checkTemplate: Check = (template, report) => {
   checkWords(template.words, { required: [oneOf('IN', 'CH', 'HS', 'ANY'), queryType], rest: zone }, report);
+  for (const { words } of template.body) {
+    if (words[0] === 'match') checkWords(words, { required: [pattern], rest: pattern }, report);
+    else if (!/^(fallthrough|rcode (NOERROR|NXDOMAIN|SERVFAIL|REFUSED))$/.test(words.join(' ')))
+      report.unchecked(`the option ${quote(words[0] ?? '')} of template`);
+  }
+  if (aliasTargets(template).some((target) => target.includes('{{')))
+    report.warning(
+      'its CNAME target depends on the query, so it cannot be checked for loops. A loop makes CoreDNS recurse until it runs out of memory',
+    );
   const selective = fallsThrough(template) && template.body.some(({ words }) => words[0] === 'match');
   if (selective || !['ANY', 'SOA'].includes(template.words[2] ?? '')) report.warning(`template ${ANSWERS_FIRST}`);
   else report.problem('template would answer in place of the zone. Give it "match" and "fallthrough", or another type');

@@ -1,4 +1,4 @@
-// Every plugin of a stock CoreDNS from 1.8.4 to 1.14, and what it may do in a zone's block.
+// Every plugin of a stock CoreDNS from 1.8.4 to 1.15, and what it may do in a zone's block.
 import { checkAcl, checkErrors, checkForward, checkHosts, checkLoadbalance } from './arguments.ts';
 import { checkLog, checkPrometheus, checkTemplate } from './arguments.ts';
 import { checkCache } from './cache.ts';
@@ -8,7 +8,9 @@ import { duration, integer, simple, type Check } from './syntax.ts';
 export interface Plugin {
   /** Why it is not allowed. */
   refusal?: string;
+  /** With none, its arguments are left to CoreDNS, and a warning says so. */
   check?: Check;
+  needsArguments?: true;
   /** Whether a block may have it more than once. */
   repeats?: true | 'newer';
   /** CoreDNS 1.8.4 lacks it. */
@@ -35,7 +37,7 @@ export const PLUGINS = new Map<string, Plugin>(
       'changes the listener that the zones share with cluster DNS. Set it in the Corefile',
     ),
     ...refuse(
-      'auto secondary sign etcd kubernetes k8s_external route53 azure clouddns nomad',
+      'auto secondary dynupdate sign etcd kubernetes k8s_external route53 azure clouddns nomad',
       'is a second source of zone data. Give it a block of its own in the Corefile',
     ),
     ...refuse('view', 'would send some queries past the zone, those that prove it too. Use acl to limit who may ask'),
@@ -43,7 +45,7 @@ export const PLUGINS = new Map<string, Plugin>(
 
     acl: { check: checkAcl, repeats: true },
     any: { check: simple({}) },
-    autopath: {},
+    autopath: { needsArguments: true },
     bufsize: { check: simple({ optional: [integer(512, 4096)] }) },
     cache: { check: checkCache },
     cancel: {
@@ -52,13 +54,13 @@ export const PLUGINS = new Map<string, Plugin>(
     chaos: {},
     dns64: {},
     dnssec: {},
-    dnstap: { repeats: 'newer' },
+    dnstap: { needsArguments: true, repeats: 'newer' },
     erratic: { unreached: true },
     errors: { check: checkErrors },
     forward: { check: checkForward, repeats: 'newer', unreached: true },
-    geoip: { newer: true },
-    grpc: { unreached: true },
-    header: { newer: true },
+    geoip: { needsArguments: true, newer: true },
+    grpc: { needsArguments: true, unreached: true },
+    header: { needsArguments: true, newer: true },
     hosts: { check: checkHosts },
     loadbalance: { check: checkLoadbalance },
     local: { check: simple({}) },
@@ -68,6 +70,7 @@ export const PLUGINS = new Map<string, Plugin>(
     minimal: { check: simple({}) },
     prometheus: { check: checkPrometheus },
     rewrite: { check: checkRewrite, repeats: true },
+    siit: { newer: true, needsArguments: true },
     template: { check: checkTemplate, repeats: true },
     tsig: { newer: true },
     whoami: { check: simple({}), unreached: true },

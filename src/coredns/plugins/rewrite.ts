@@ -108,6 +108,9 @@ const RULES = new Map<string, Rule>(
         report,
       );
       report.newer('"rewrite cname"');
+      report.warning(
+        'records are checked for loops through this rule, but CNAMEs from other servers cannot be. A loop makes CoreDNS recurse until it runs out of memory',
+      );
     },
     rcode(words, report) {
       checkMatch(words, [anyRcode, anyRcode], report);

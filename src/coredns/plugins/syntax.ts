@@ -2,6 +2,7 @@
 import ipaddr from 'ipaddr.js';
 import { RE2JS } from 're2js';
 import { quote } from '../../dns/parsed.ts';
+import { didYouMean, nearest } from '../../text/wording.ts';
 import { parseKey } from '../corefile/keys.ts';
 import type { Statement } from './line.ts';
 
@@ -10,6 +11,8 @@ export interface LineReport {
   warning(message: string): void;
   /** Something that current CoreDNS has, and 1.8.4 has not. */
   newer(what: string): void;
+  /** Something that only CoreDNS can judge. */
+  unchecked(what: string): void;
 }
 
 export type Check = (statement: Statement, report: LineReport) => void;
@@ -80,8 +83,7 @@ export function groupCount(pattern: string): number | undefined {
   const light = pattern.length > MAX_PATTERN_LENGTH ? undefined : lighten(pattern);
   if (light === undefined) return undefined;
   try {
-    // Go learnt (?<name>...) after CoreDNS 1.8.4 was built.
-    return /\(\?<\w/.test(pattern) ? undefined : RE2JS.compile(light).groupCount();
+    return RE2JS.compile(light).groupCount();
   } catch {
     return undefined;
   }
@@ -108,17 +110,20 @@ export interface Synopsis {
   rest?: Value;
   /** CoreDNS 1.8.4 takes fewer arguments than this. With 0 it lacks the option. */
   newerFrom?: number;
+  /** A later CoreDNS may take more arguments than these. */
+  open?: true;
 }
 
 export function checkWords([name = '', ...words]: readonly string[], usage: Synopsis, report: LineReport): void {
-  const { required = [], optional = [], rest, newerFrom = Infinity } = usage;
+  const { required = [], optional = [], rest, newerFrom = Infinity, open } = usage;
   const kinds = [...required, ...optional];
   const missing = required[words.length];
   if (missing) report.problem(`${quote([name, ...words].join(' '))} must be followed by ${missing.expected}`);
   for (const [index, word] of words.entries()) {
     const kind = kinds[index] ?? rest;
     if (!kind) {
-      report.problem(`${quote(word)} is one argument too many for ${quote(name)}`);
+      if (open) report.unchecked(`${quote(word)} after ${quote(name)}`);
+      else report.problem(`${quote(word)} is one argument too many for ${quote(name)}`);
       return;
     }
     if (!kind.test(word)) report.problem(`${quote(word)} after ${quote(name)} is not ${kind.expected}`);
@@ -135,10 +140,11 @@ export function checkOptions(
   for (const { words, body: nested } of body) {
     const [name = ''] = words;
     const usage = usages.get(name);
-    const known = usages.size > 0 ? `It has ${[...usages.keys()].join(', ')}` : 'It takes no body';
-    if (usage) checkWords(words, usage, report);
-    else report.problem(`${plugin} has no option ${quote(name)}. ${known}`);
-    if (nested.length > 0) report.problem(`${quote(name)} takes no body`);
+    const slip = didYouMean(nearest(name, [...usages.keys()], 1));
+    if (usage) checkWords(words, { ...usage, open: true }, report);
+    else if (slip) report.problem(`${plugin} has no option ${quote(name)}. ${slip}`);
+    else report.unchecked(`the option ${quote(name)} of ${plugin}`);
+    if (usage && nested.length > 0) report.problem(`${quote(name)} takes no body`);
   }
 }
 

@@ -31,6 +31,7 @@ export class Rig {
   readonly events: string[] = [];
   /** Gives the error with which a write fails. */
   refuse: (write: string) => Error | undefined = () => undefined;
+  steady = true;
   pods = [];
   /** What the pods have loaded. */
   loaded = { revision: undefined, serials: new Map() };
@@ -44,6 +45,7 @@ export class Rig {
     const { inventory } = this;
     const client = {
       get: async () => undefined,
+      isSteady: async () => this.steady,
       create: (object) => this.#write('create', object, () => inventory.store(object)),
       delete: (object) => this.#write('delete', object, () => inventory.remove(object)),
       patch: async (object, patch, { dryRun = false } = {}) => {

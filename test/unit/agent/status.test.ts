@@ -60,7 +60,10 @@ test.each([
   ['Pending', ready(www), served, undefined, { off: {} }],
   ['Degraded', www, { state: 'skipped', message: 'why' }, undefined, { serial: 5 }],
 ])('record %#: %s', (reason, object, outcome, needed, delivery) => {
-  const published = { plan: { outcomes: new Map([['key', outcome]]) }, unproven: new Map([['key', needed]]) };
+  const published = {
+    plan: { outcomes: new Map([['key', outcome]]) },
+    unproven: new Map(needed ? [['key', { serial: needed, corefileAsOf: -Infinity }]] : []),
+  };
   expect(recordReport(object, 'key', published, delivery, false).state.reason).toBe(reason);
   expect(recordReport(object, 'key', published, delivery, true), 'an edit that no plan has seen').toBeUndefined();
 });

@@ -13,6 +13,7 @@ import { Server } from './server.ts';
 const messages = (findings) => findings.map(({ message }) => message).join('\n');
 const problems = (...lines) => messages(checkPlugins(lines, []).problems);
 const needsNewer = (lines) => messages(checkPlugins(lines, []).warnings).includes('newer than 1.8.4');
+const isUnchecked = (line) => messages(checkPlugins([line], []).warnings).includes('is not checked');
 const entries = (text: string) => text.split(' | ');
 
 // An admitted line, its nearest neighbour that CoreDNS refuses, and our reason. " | " parts two entries.
@@ -159,12 +160,11 @@ describe('on real CoreDNS', () => {
     if (isOldest || isCurrent) expect((await start([entries(line)])) === 'started').toBe(isCurrent);
   });
 
-  test('whatever is admitted of many altered lines starts', async () => {
-    // Altered, these would listen on other ports or have arguments that we do not check.
-    const unchecked = /^(prometheus|hosts|template|header|metadata|chaos|dns64)/;
+  test('of many altered lines, whatever is admitted as checked starts', async () => {
+    // Altered, prometheus would listen on other ports.
     const seeds = [...NEIGHBOURS.flatMap(([good, bad]) => [good, bad]), ...NEWER]
       .flatMap(entries)
-      .filter((line) => !unchecked.test(line));
+      .filter((line) => !line.startsWith('prometheus'));
     const words = [
       ...new Set(seeds.flatMap((line) => line.split(/\s+/))),
       '""',
@@ -187,7 +187,7 @@ describe('on real CoreDNS', () => {
         return parts.join(' ');
       });
     const lines = [...new Set(fc.sample(altered, { seed: 6, numRuns: 10_000 }))].filter(
-      (line) => problems(line) === '' && (isCurrent || !needsNewer([line])),
+      (line) => problems(line) === '' && !isUnchecked(line) && (isCurrent || !needsNewer([line])),
     );
     expect(lines.length).toBeGreaterThan(500);
     expect(await start(lines.map((line) => [line]))).toBe('started');
@@ -195,7 +195,7 @@ describe('on real CoreDNS', () => {
 
   test('a line whose arguments are not checked can still fail, which is what rollback is for', async () => {
     const plugins = ['dnssec { key file /etc/coredns/missing }'];
-    expect(checkPlugins(plugins, [])).toEqual({ problems: [], warnings: [] });
+    expect([problems(...plugins), isUnchecked(plugins[0])]).toEqual(['', true]);
     const server = new Server();
     const config = { port: server.port, bind: [server.host], served: [], clusterDomains: [] };
     const set = { zones: [{ domain: 'lab.example.' }], plugins, mountDir: server.dir };

@@ -111,7 +111,7 @@ test('the server blocks of the admitted zones fit the Corefile', () => {
 
   const zones = range(count, (index) => ({ domain: `z${index}.example.`, transferTo }));
   const config = store.config(store.connector(HOME, 'coredns')).value;
-  const { length } = withBlocks('', { zones, plugins, mountDir: '/opt/coredns' }, config).value;
+  const { length } = withBlocks('', { zones, plugins, mountDir: '/opt/coredns', views: true }, config).value;
   expect(length).toBeLessThanOrEqual(MAX_BLOCK_BYTES);
   expect(length).toBeGreaterThan(MAX_BLOCK_BYTES * 0.8);
 });

@@ -1,0 +1,48 @@
+// A zone whose sources cannot be read goes on serving the records that they last gave.
+import type { DNSZone } from '../../api/zone.ts';
+import { parseRecord, type ResourceRecord } from '../../dns/record.ts';
+import type { UnreadSource } from '../../kube/cache.ts';
+import type { Inventory } from '../../store/inventory.ts';
+import type { IndexedZone } from '../../store/zone-index.ts';
+import type { ZoneVersion } from '../../zone/artifact.ts';
+import { Rank } from '../../zone/claim.ts';
+import type { ZoneContent } from '../../zone/content.ts';
+
+const KEY = 'Retained//';
+
+export function unreadMessage(unread: readonly UnreadSource[]): string | undefined {
+  const causes = unread.map(({ source: { apiVersion, plural }, failure }) => {
+    const resource = apiVersion.includes('/') ? `${plural}.${apiVersion.slice(0, apiVersion.indexOf('/'))}` : plural;
+    return failure?.status === 403
+      ? `The agent lacks the right to list and watch ${resource} in all namespaces. Apply deploy/cluster-wide, or the chart with clusterWide=true.`
+      : `The agent cannot read ${resource}: ${failure?.message ?? ''}.`;
+  });
+  return causes.length > 0
+    ? `${causes.join(' ')} DNSRecords are still served, and derived records stay as they were.`
+    : undefined;
+}
+
+/** The lines of the last zone file that nothing else stands for. It does not say where each came from. */
+function derivedLines(zone: DNSZone, content: ZoneContent, text: string, inventory: Inventory): ResourceRecord[] {
+  const declared = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
+  return text.split('\n').flatMap((line) => {
+    const [name = '', ttl, , type = '', value = ''] = line.split(' ');
+    const isClaimed = content.names.at(name).some(({ record }) => ['A', 'AAAA', 'CNAME'].includes(record.type));
+    if (!['A', 'AAAA', 'CNAME'].includes(type) || declared.has(line) || isClaimed) return [];
+    return parseRecord({ name, type, value, ttl }, content.domain).record ?? [];
+  });
+}
+
+/** With no `last`, lets go of what was retained. */
+export function retainDerived(
+  { zone, content }: IndexedZone,
+  last: ZoneVersion | undefined,
+  inventory: Inventory,
+): void {
+  if (!content || content.derived.has(KEY) === (last !== undefined)) return;
+  const records = last && derivedLines(zone, content, last.text, inventory);
+  content.putSource(
+    KEY,
+    records && { claims: records.map((record) => content.ownClaim(Rank.retained, record)), problems: [] },
+  );
+}
