@@ -231,6 +231,12 @@ spec:
         request.operation != 'UPDATE' || variables.isBackup || !variables.holdsZones ||
         variables.changed.all(k, k in ['metadata', 'data'] || !(k in variables.after)) &&
         variables.changedData.all(k, k.endsWith('.zone') || !(k in variables.after.?data.orValue({})))
+    # CoreDNS imports it into the main block.
+    - message: The key zonewarden.override may hold only a comment.
+      reason: Forbidden
+      expression: |-
+        request.operation != 'UPDATE' || !('zonewarden.override' in variables.changedData) ||
+        variables.after.?data[?'zonewarden.override'].orValue('#').matches('^#[ -~]*\\n?$')
     - message: >-
         In a ConfigMap that is not its own, Zonewarden may change one key: a Corefile, or zonewarden.server or
         zonewarden.override where CoreDNS imports from. Put "Corefile" in the name of the key, or "dns" in the name of the import ConfigMap.

@@ -87,6 +87,13 @@ spec:
                   type: array
                   items:
                     type: string
+                inheritPlugins:
+                  description: Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all
+                    three.
+                  type: array
+                  items:
+                    description: errors, loadbalance or prometheus.
+                    type: string
                 customPlugins:
                   description: Names of plugins that only your own build of CoreDNS has, to allow them in corednsZoneEnaledPlugins.
                   type: array
@@ -237,6 +244,11 @@ spec:
                           type: array
                           items:
                             type: string
+                        inherit:
+                          description: The plugins that it takes from the main block.
+                          type: array
+                          items:
+                            type: string
                         views:
                           description: Whether it relies on the view plugin.
                           type: boolean
@@ -255,6 +267,23 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              overlay:
+                                description: Whether it answers only what it has records for.
+                                type: boolean
+                              forward:
+                                description: Where its other queries go.
+                                type: object
+                                properties:
+                                  to:
+                                    description: The servers.
+                                    type: array
+                                    items:
+                                      type: string
+                                  options:
+                                    description: The options of the forward plugin.
+                                    type: array
+                                    items:
+                                      type: string
                     rejected:
                       description: What CoreDNS did not load. It is not tried again until it changes.
                       type: object

@@ -67,8 +67,31 @@ spec:
                 connectorName:
                   description: The DNSConnector in this namespace that serves the zone. Without one the zone stays Pending.
                   type: string
+                mode:
+                  description: "Authoritative: a name with no record does not exist. Overlay: the zone answers only what it has records
+                    for, and other queries go where they went before. The default is Overlay with forwardTo, else
+                    Authoritative."
+                  type: string
+                forwardTo:
+                  description: Addresses of the servers that get every query for which the zone has no record, each with an optional port.
+                  type: array
+                  items:
+                    type: string
+                forwardOptions:
+                  description: How the servers of forwardTo are asked.
+                  type: object
+                  properties:
+                    policy:
+                      description: "Which server is tried first: random, the default, round_robin or sequential."
+                      type: string
+                    forceTCP:
+                      description: Ask over TCP only.
+                      type: boolean
+                    tlsServerName:
+                      description: Ask over TLS, and expect this name in the certificate. The default port is then 853.
+                      type: string
                 primaryNS:
-                  description: The name server in the SOA and NS records.
+                  description: The name server in the SOA and NS records. Without it they name localhost.
                   type: object
                   properties:
                     hostname:
@@ -82,7 +105,7 @@ spec:
                       description: A or AAAA. The default is the one that fits ipAddress.
                       type: string
                 respPersonEmail:
-                  description: The e-mail address of whoever answers for the zone.
+                  description: The e-mail address of whoever answers for the zone. The default is hostmaster at the domain.
                   type: string
                 ttl:
                   description: The TTL, in seconds, of records that set none.
@@ -219,6 +242,11 @@ spec:
                 zoneConfigmap:
                   description: The ConfigMap that holds the zone file.
                   type: string
+                warnings:
+                  description: What is in place, but does not work.
+                  type: array
+                  items:
+                    type: string
                 checkpoint:
                   description: Whether a good version exists. It stays served while the newest is bad.
                   type: boolean

@@ -1,6 +1,7 @@
 import type { KubeClient } from '../kube/client.ts';
 import type { Kind } from '../kube/paths.ts';
 import { monotonic } from '../runtime/clock.ts';
+import type { Inventory } from '../store/inventory.ts';
 
 const FRESH_MS = 60_000;
 
@@ -29,4 +30,24 @@ export function clusterAddresses(client: KubeClient): () => Promise<string[]> {
     }
     return known.ranges;
   };
+}
+
+interface Selecting {
+  spec?: { selector?: Record<string, string>; clusterIPs?: string[]; externalIPs?: string[] };
+  status?: { loadBalancer?: { ingress?: { ip?: string }[] } };
+}
+
+/** The Services that select pods, read only when a zone forwards. A loop that goes unseen is bounded, so a failure means none. */
+export async function servicesIn(client: KubeClient, namespace: string): Promise<Inventory['services']> {
+  const found: Selecting[] = [];
+  try {
+    for await (const { items } of client.with({ timeoutMs: 2000 }).pages<Selecting>('Service', namespace))
+      found.push(...items);
+  } catch {
+    // An install whose RBAC is from an earlier release.
+  }
+  return found.flatMap(({ spec: { selector, clusterIPs = [], externalIPs = [] } = {}, status }) => {
+    const balanced = status?.loadBalancer?.ingress?.flatMap(({ ip }) => ip ?? []) ?? [];
+    return selector ? { selector, addresses: [...clusterIPs, ...externalIPs, ...balanced] } : [];
+  });
 }

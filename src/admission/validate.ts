@@ -4,7 +4,7 @@ import { isOurKind, type Resource } from '../api/kinds.ts';
 import type { ClusterCache } from '../kube/cache.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { review } from '../rules/review.ts';
-import { clusterAddresses } from './cluster-addresses.ts';
+import { clusterAddresses, servicesIn } from './cluster-addresses.ts';
 import type { Handler } from './envelope.ts';
 import { InFlight } from './in-flight.ts';
 
@@ -26,12 +26,14 @@ export function validator(cache: ClusterCache, client: KubeClient, signal: Abort
       };
     }
     if (isReverseZone(resource.spec)) cache.inventory.clusterAddresses = await addresses();
+    const services = isObject(object.spec) && object.spec.forwardTo ? await servicesIn(client, namespace) : [];
     // A grant reads the labels of a namespace, which may come in the same file as its records.
     if (cache.options.clusterWide && !cache.hasNamespace(namespace))
       inFlight.expect({ kind: 'Namespace', metadata: { name: namespace, namespace: '' } });
     await inFlight.landed(resource);
     await cache.complete(namespace, resource.kind === 'DNSConnector' ? resource : undefined);
 
+    cache.inventory.services = services;
     const verdict = review(resource, cache.inventory);
     const warnings = verdict.warnings.map(
       ({ field, message }) => `${kind} ${JSON.stringify(metadata.name)}: ${field}: ${message}`,

@@ -82,9 +82,9 @@ export function startAgent(
   const zones = new ZoneReconciler(io, queues.zone);
   const fleetFor = (key: string) =>
     new Fleet({ ...io, signal, prober: PROBER }, (about) =>
-      enqueue([{ queue: about === 'revision' ? 'connector' : 'announce', key }]),
+      enqueue([{ queue: about === 'revision' || connectors.awaitsSerial(key) ? 'connector' : 'announce', key }]),
     );
-  const connectors = new ConnectorReconciler(io, { zones, writer, fleetFor });
+  const connectors: ConnectorReconciler = new ConnectorReconciler(io, { zones, writer, fleetFor });
   const reporter = new Reporter(io, { zones, connectors, writer, queues });
 
   const changed = (after: Cached | undefined, before: Cached | undefined) => {

@@ -1,4 +1,5 @@
 import type { Static } from '@sinclair/typebox';
+import { INHERITED_PLUGINS } from '../coredns/inherit.ts';
 import { WORKLOAD_KINDS, type Metadata } from '../coredns/objects.ts';
 import { MAX_SLOTS, type TargetRequest } from '../coredns/target.ts';
 import { commonStatus } from './conditions.ts';
@@ -39,6 +40,12 @@ export const connectorSpec = object(
       }),
     ),
     corednsZoneEnaledPlugins: optional(texts('Directives for the server block of every zone, such as errors or log.')),
+    inheritPlugins: optional(
+      list(
+        'Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all three.',
+        choice('errors, loadbalance or prometheus.', INHERITED_PLUGINS),
+      ),
+    ),
     customPlugins: optional(
       texts('Names of plugins that only your own build of CoreDNS has, to allow them in corednsZoneEnaledPlugins.'),
     ),
@@ -75,10 +82,21 @@ const corefileState = object('Revisions of the server blocks.', {
     object('The last revision that went live, to which a failed one is rolled back.', {
       revision: text('Its revision.'),
       plugins: texts('Its plugin lines.'),
+      inherit: optional(texts('The plugins that it takes from the main block.')),
       views: optional(flag('Whether it relies on the view plugin.')),
       zones: list(
         'Its zones.',
-        object('One zone.', { domain: text('The domain.'), transferTo: optional(texts('Its secondary servers.')) }),
+        object('One zone.', {
+          domain: text('The domain.'),
+          transferTo: optional(texts('Its secondary servers.')),
+          overlay: optional(flag('Whether it answers only what it has records for.')),
+          forward: optional(
+            object('Where its other queries go.', {
+              to: texts('The servers.'),
+              options: texts('The options of the forward plugin.'),
+            }),
+          ),
+        }),
       ),
     }),
   ),

@@ -54,19 +54,45 @@ const grant = object('One grant.', {
   ),
 });
 
+export const FORWARD_POLICIES = ['random', 'round_robin', 'sequential'] as const;
+
+const forwardOptions = object('How the servers of forwardTo are asked.', {
+  policy: optional(
+    choice('Which server is tried first: random, the default, round_robin or sequential.', FORWARD_POLICIES),
+  ),
+  forceTCP: optional(flag('Ask over TCP only.')),
+  tlsServerName: optional(text('Ask over TLS, and expect this name in the certificate. The default port is then 853.')),
+});
+
 export const zoneSpec = object('The zone, and the CoreDNS that serves it.', {
   domain: text('The domain of the zone, with or without the final dot.'),
   connectorName: optional(
     text('The DNSConnector in this namespace that serves the zone. Without one the zone stays Pending.'),
   ),
-  primaryNS: object('The name server in the SOA and NS records.', {
-    hostname: optional(
-      text('Relative to the domain, or absolute with the final dot.', { default: ZONE_DEFAULTS.hostname }),
+  mode: optional(
+    choice(
+      'Authoritative: a name with no record does not exist. Overlay: the zone answers only what it has records for, and other queries go where they went before. The default is Overlay with forwardTo, else Authoritative.',
+      ['Authoritative', 'Overlay'],
     ),
-    ipAddress: optional(text('The address of the name server. Required unless its name is outside the zone.')),
-    recordType: optional(text('A or AAAA. The default is the one that fits ipAddress.')),
-  }),
-  respPersonEmail: text('The e-mail address of whoever answers for the zone.'),
+  ),
+  forwardTo: optional(
+    texts(
+      'Addresses of the servers that get every query for which the zone has no record, each with an optional port.',
+    ),
+  ),
+  forwardOptions: optional(forwardOptions),
+  primaryNS: optional(
+    object('The name server in the SOA and NS records. Without it they name localhost.', {
+      hostname: optional(
+        text('Relative to the domain, or absolute with the final dot.', { default: ZONE_DEFAULTS.hostname }),
+      ),
+      ipAddress: optional(text('The address of the name server. Required unless its name is outside the zone.')),
+      recordType: optional(text('A or AAAA. The default is the one that fits ipAddress.')),
+    }),
+  ),
+  respPersonEmail: optional(
+    text('The e-mail address of whoever answers for the zone. The default is hostmaster at the domain.'),
+  ),
   ttl: seconds('The TTL, in seconds, of records that set none.', ZONE_DEFAULTS.ttl, 0),
   minimumTTL: seconds(
     'How long, in seconds, resolvers may cache that a name does not exist.',
@@ -112,6 +138,7 @@ export const zoneStatus = object('What became of the zone.', {
   ),
   validationPassed: optional(flag('Whether the zone follows the rules.')),
   zoneConfigmap: optional(text('The ConfigMap that holds the zone file.')),
+  warnings: optional(texts('What is in place, but does not work.')),
   checkpoint: optional(flag('Whether a good version exists. It stays served while the newest is bad.')),
 });
 

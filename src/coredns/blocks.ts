@@ -6,6 +6,8 @@ import { keyFor } from './corefile/keys.ts';
 import { writeWord } from './corefile/lexer.ts';
 import { attempt, requireClosed } from './corefile/parser.ts';
 import { digest } from './digest.ts';
+import { linesFromMain } from './inherit.ts';
+import type { Override } from './overrides.ts';
 import {
   BEGIN_MARKER,
   cut,
@@ -17,13 +19,8 @@ import {
   type OwnBlock,
 } from './own-blocks.ts';
 import { readLine, writeStatement, type Statement } from './plugins/line.ts';
-import { splitHostPort } from './plugins/syntax.ts';
 import { zoneFileName } from './slots.ts';
-
-export interface ZoneBlock {
-  domain: Name;
-  transferTo?: string[];
-}
+import { blocksOfZone, statement, type ZoneBlock } from './zone-blocks.ts';
 
 export interface BlockSet {
   zones: ZoneBlock[];
@@ -32,6 +29,10 @@ export interface BlockSet {
   mountDir: string;
   /** CoreDNS is known to have `view`. */
   views?: boolean;
+  /** The plugins to take from the main block. */
+  inherit?: string[];
+  /** What each overlay takes, from fewestOverrides. */
+  overrides?: ReadonlyMap<Name, readonly Override[]>;
 }
 
 const TOO_LARGE =
@@ -46,18 +47,35 @@ export function reloadIntervalMs(zoneCount: number): number {
 
 const reloadInterval = (zoneCount: number) => `${reloadIntervalMs(zoneCount)}ms`.replace(/000ms$/, 's');
 
-const statement = (words: string[], ...body: string[][]): Statement => ({
-  words,
-  body: body.map((row) => statement(row)),
-});
+/** The others answer queries themselves, or change them. */
+const BESIDE_FORWARD = ['acl', 'bufsize', 'cancel', 'dnstap', 'errors', 'loadbalance', 'log', 'metadata', 'prometheus'];
 
-function pluginLines(plugins: readonly string[]): string[] {
-  return plugins.flatMap((line) => {
-    const read = readLine(line);
-    if (!read.ok || !read.value) return [];
-    return read.value.words[0] === 'cache' ? [CACHE_COMMENT] : writeStatement(read.value);
-  });
+const statementsOf = (plugins: readonly string[]): Statement[] =>
+  plugins.map(readLine).flatMap((read) => (read.ok ? (read.value ?? []) : []));
+
+const pluginLines = (plugins: readonly string[]): string[] =>
+  statementsOf(plugins).flatMap((line) => (line.words[0] === 'cache' ? [CACHE_COMMENT] : writeStatement(line)));
+
+/** The connector's own line for a plugin comes before the main block's. */
+export function inheritedLines(
+  { plugins, inherit = [] }: Pick<BlockSet, 'plugins' | 'inherit'>,
+  config: Config,
+): string[] {
+  const own = statementsOf(plugins).map(({ words }) => words[0]);
+  return linesFromMain(
+    config.mainLines,
+    inherit.filter((plugin) => !own.includes(plugin)),
+  );
 }
+
+/** The first `acl` rule that matches decides, so the main block's stand first. */
+const forwardLinesOf = (set: BlockSet, config: Config): string[] => [
+  ...linesFromMain(config.mainLines, ['acl', 'cache']),
+  ...statementsOf(set.plugins)
+    .filter(({ words: [name = ''] }) => BESIDE_FORWARD.includes(name))
+    .flatMap(writeStatement),
+  ...inheritedLines(set, config),
+];
 
 /** Each domain once, in a fixed order. A second block for a zone would keep CoreDNS from starting, so ours yields. */
 function zonesToWrite({ zones }: BlockSet, config: Config): BlockSet['zones'] {
@@ -68,9 +86,14 @@ function zonesToWrite({ zones }: BlockSet, config: Config): BlockSet['zones'] {
 }
 
 export function revisionOf(set: BlockSet, config: Config): string {
-  const zones = zonesToWrite(set, config).map(({ domain, transferTo = [] }) => [domain, transferTo]);
+  const zones = zonesToWrite(set, config).map(({ domain, transferTo = [], overlay, forward }) =>
+    overlay || forward
+      ? [domain, forward?.to, forward?.options, overlay && (set.overrides?.get(domain) ?? [])]
+      : [domain, transferTo],
+  );
+  const lines = [...pluginLines(set.plugins), ...(zones.length > 0 ? inheritedLines(set, config) : [])];
   const listener = [config.port, config.bind, config.bindExcept ?? []];
-  const ours = [zones, pluginLines(set.plugins), set.mountDir, reloadInterval(zones.length), listener];
+  const ours = [zones, lines, set.mountDir, reloadInterval(zones.length), listener];
   const extras = [
     set.views && set.zones.some(({ transferTo }) => transferTo?.length),
     config.multisocket,
@@ -87,29 +110,26 @@ function blockLines(set: BlockSet, config: Config, leftOut: ReadonlySet<Name>): 
     ...(config.multisocket ? [statement(['multisocket', ...config.multisocket])] : []),
     statement(['nsid', revisionOf(set, config)]),
   ];
-  const block = (domain: Name, statements: Statement[], more: string[] = []) => [
+  const block = (domain: Name, statements: Statement[], more: readonly string[] = []) => [
     `${writeWord(keyFor(domain, port))} {`,
     ...[...[...statements, ...common].flatMap(writeStatement), ...more].map((line) => `    ${line}`),
     '}',
   ];
 
   const zones = zonesToWrite(set, config);
-  const plugins = pluginLines(set.plugins);
-  const zoneBlock = ({ domain, transferTo = [] }: ZoneBlock) => {
+  const shared = {
+    views: set.views ?? false,
+    fileLines: [...pluginLines(set.plugins), ...inheritedLines(set, config)],
+    forwardLines: forwardLinesOf(set, config),
+  };
+  const zoneBlock = (zone: ZoneBlock) => {
+    const { domain } = zone;
     const file = statement(
       ['file', `${set.mountDir}/${zoneFileName(domain)}`],
       ['reload', reloadInterval(zones.length)],
     );
-    if (transferTo.length === 0) return block(domain, [file], plugins);
-    const transfer = statement(['transfer'], ['to', ...transferTo]);
-    if (!set.views) return block(domain, [file, transfer], plugins);
-    // CoreDNS waits for each NOTIFY before it reads the file again, so the secondaries get a copy of their own.
-    const hosts = transferTo.map((server) => `'${splitHostPort(server)?.host ?? server}'`);
-    const expr = `type() in ['SOA','AXFR','IXFR'] && client_ip() in [${hosts.join()}]`;
-    return [
-      ...block(domain, [statement(['view', 'secondaries'], ['expr', expr]), file, transfer], plugins),
-      ...block(domain, [file], plugins),
-    ];
+    const blocks = blocksOfZone(zone, { ...shared, file, overrides: set.overrides?.get(domain) ?? [] });
+    return blocks.flatMap(([statements, lines]) => block(domain, statements, lines));
   };
   // The base block needs no volume and no plugin of the user's. It comes last because the last `reload` wins.
   const base = [statement(['template', 'ANY', 'ANY'], ['rcode', 'NXDOMAIN']), statement(['reload', '2s', '1s'])];

@@ -6,6 +6,7 @@ import { CorefileError, startsLine } from './corefile/lexer.ts';
 import { argumentsOf, type Block, type Directive } from './corefile/parser.ts';
 import { expand, hasPlaceholder } from './corefile/placeholders.ts';
 import { digest } from './digest.ts';
+import { mainLinesOf, type MainLines } from './inherit.ts';
 import type { Environment } from './launch.ts';
 
 export interface Servers {
@@ -20,6 +21,7 @@ export interface Servers {
   /** Those of them whose block takes every query under them, also from a zone of ours above. */
   blockZones: Name[];
   hasReload: boolean;
+  mainLines?: MainLines;
   autopath?: true;
   /** Settings of the listener that CoreDNS takes from its first block alone, or from its last. One of ours may be that. */
   multisocket?: string[];
@@ -182,6 +184,7 @@ export function readServers(all: readonly Block[], environment: Environment, def
     ...(shared.some(({ block }) => named(block, 'autopath').length > 0) && { autopath: true }),
     ...(multisocket && { multisocket }),
     ...(errors.some(({ tokens }) => tokens.some(({ text }) => text === 'stacktrace')) && { stacktrace: true }),
+    ...(main && { mainLines: mainLinesOf(main.block) }),
     hasReload: blocks.some((block) => named(block, 'reload').length > 0),
     metricsPort: reader.metricsPort(main ? [main.block, ...blocks] : []),
     fingerprint: fingerprintOf(blocks),

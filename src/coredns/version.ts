@@ -19,5 +19,15 @@ export function oldestVersion(target: Target, pods: readonly Pod[] = []): { vers
   return versions.includes(undefined) ? {} : { version, hasViews: true };
 }
 
+export const imagesOf = (target: Target): string[] =>
+  targetsOf(target).flatMap((one) => containerOf(one.workload.spec.template.spec, one)?.image ?? []);
+
 const minorOf = (version: string) => Number(version.split('.')[1]);
 const byVersion = (a: string, b: string) => minorOf(a) - minorOf(b);
+
+/** Why this CoreDNS can serve no overlay, if that is known. */
+export function viewsProblem({ version, hasViews }: ReturnType<typeof oldestVersion>): string | undefined {
+  return hasViews === false
+    ? `an overlay with records needs CoreDNS ${FIRST_WITH_VIEWS} or later, and this one is ${version ?? 'older'}. Upgrade CoreDNS`
+    : undefined;
+}

@@ -2,7 +2,11 @@
 import { CONNECTOR_DEFAULTS, type DNSConnector } from '../api/connector.ts';
 import type { Findings } from '../api/finding.ts';
 import { keyOf } from '../api/names.ts';
+import { inheritedLines, type BlockSet } from '../coredns/blocks.ts';
+import type { Config } from '../coredns/config.ts';
+import { INHERITED_PLUGINS, linesFromMain } from '../coredns/inherit.ts';
 import { sizeOfData } from '../coredns/slots.ts';
+import type { Forward } from '../coredns/zone-blocks.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
 import { count } from '../text/wording.ts';
@@ -10,6 +14,7 @@ import {
   LEAST_MEMORY,
   LIKELY_MEMORY,
   MAX_BLOCK_BYTES,
+  MAX_OVERRIDE_BYTES,
   maxConnectorBytes,
   MEMORY_WARNING_SHARE,
   type MemoryCost,
@@ -23,6 +28,8 @@ export interface Load {
   bytes: number;
   /** What the zones' own settings add to their server blocks. */
   blockBytes: number;
+  /** Of those, the names of overlays. */
+  overrideBytes: number;
 }
 
 export interface Capacity {
@@ -35,6 +42,7 @@ export interface Capacity {
 // The fixed words of a server block, and of its `transfer`, rounded up.
 const BLOCK_BYTES = 120;
 const TRANSFER_BYTES = 36;
+const VIEW_BYTES = 240;
 const INDENT_BYTES = 12;
 const MEMORY_STEP = 32 * 2 ** 20;
 
@@ -56,15 +64,28 @@ export function sizeOfZone(state: IndexedZone, inventory: Inventory): { records:
   };
 }
 
+const bytesOfLines = (lines: readonly string[]) => total(lines, ({ length }) => length + INDENT_BYTES);
+
+function forwardBytes({ zone, settings }: IndexedZone, { to, options }: Forward, { servers }: Inventory): number {
+  const { mainLines } = servers.serverOf(zone.metadata.namespace, settings.connectorName).config;
+  return (
+    BLOCK_BYTES + bytesOfLines([...to, ...options, ...linesFromMain(mainLines, ['acl', 'cache', ...INHERITED_PLUGINS])])
+  );
+}
+
 export function loadOf(zones: readonly IndexedZone[], inventory: Inventory): Load {
-  const load = { zones: zones.length, records: 0, bytes: 0, blockBytes: 0 };
+  const load = { zones: zones.length, records: 0, bytes: 0, blockBytes: 0, overrideBytes: 0 };
   for (const state of zones) {
-    const { transferTo } = state.settings;
+    const { transferTo, forward } = state.settings;
     // Secondaries are served from a second copy, in a block of its own.
     const copies = transferTo.length > 0 ? 2 : 1;
     const { records, bytes } = sizeOfZone(state, inventory);
     load.blockBytes +=
       copies * (2 * (state.content?.domain.length ?? 0) + total(transferTo, ({ length }) => length + TRANSFER_BYTES));
+    const names = state.content?.usage.overrideBytes ?? 0;
+    load.overrideBytes += names;
+    if (state.content?.origin.overlay) load.blockBytes += names + VIEW_BYTES + state.content.domain.length;
+    if (forward) load.blockBytes += forwardBytes(state, forward, inventory);
     load.zones += copies - 1;
     load.records += copies * records;
     load.bytes += bytes;
@@ -98,9 +119,11 @@ export function capacityOf(connector: DNSConnector | undefined, { servers }: Inv
   return { ...room, memory: { bytes, workload: `${workload.kind} "${workload.metadata.name}"` } };
 }
 
-export const memoryFor = (load: Omit<Load, 'blockBytes'>, cost: MemoryCost) =>
+export const memoryFor = (load: Pick<Load, 'zones' | 'records' | 'bytes'>, cost: MemoryCost) =>
   cost.base + load.zones * cost.zone + load.records * cost.record + load.bytes * cost.byte;
 export const mebibytes = (bytes: number) => `${count(Math.round(bytes / 2 ** 20))} MiB`;
+
+export const NO_ROOM_FOR_NAMES = `the names of the connector's overlays would pass their limit of ${count(MAX_OVERRIDE_BYTES)} bytes in the Corefile. Use wildcards, or an authoritative zone for a subdomain`;
 
 interface Strain {
   message: string;
@@ -119,6 +142,10 @@ function strains(load: Load, { slots, bytesPerBlock, memory }: Capacity): Strain
     {
       share: (load.blockBytes + load.zones * bytesPerBlock) / MAX_BLOCK_BYTES,
       message: `the server blocks of ${count(load.zones)} zones would pass the limit of ${count(MAX_BLOCK_BYTES)} bytes in the Corefile. Merge zones, or shorten the connector's plugin lines`,
+    },
+    {
+      share: load.overrideBytes / MAX_OVERRIDE_BYTES,
+      message: NO_ROOM_FOR_NAMES,
     },
     memory && load.zones > 0
       ? {
@@ -168,4 +195,20 @@ export function isShortOfMemory(connector: DNSConnector, inventory: Inventory): 
   return (
     memory !== undefined && memoryFor(loadOf(zones, inventory), LIKELY_MEMORY) > memory.bytes * MEMORY_WARNING_SHARE
   );
+}
+
+/** The plugins that the blocks take from the main block. They give way to zones where the Corefile has no room for both. */
+export function pluginsToInherit(
+  { spec }: DNSConnector,
+  { zones, plugins }: Pick<BlockSet, 'zones' | 'plugins'>,
+  config: Config,
+): string[] | undefined {
+  const inherit = INHERITED_PLUGINS.filter(
+    (plugin) => (spec.inheritPlugins?.includes(plugin) ?? true) && config.mainLines?.[plugin]?.length,
+  );
+  const shared =
+    BLOCK_BYTES +
+    bytesOfLines([...plugins.flatMap((line) => line.split('\n')), ...inheritedLines({ plugins, inherit }, config)]);
+  const bytes = total(zones, ({ domain, transferTo }) => (transferTo ? 2 : 1) * (shared + 2 * domain.length));
+  return inherit.length > 0 && bytes <= MAX_BLOCK_BYTES ? inherit : undefined;
 }

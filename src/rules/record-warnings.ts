@@ -1,6 +1,7 @@
 // What is legal, and probably not what was meant.
 import type { Findings } from '../api/finding.ts';
 import { bareDomain } from '../api/names.ts';
+import { takes } from '../coredns/overrides.ts';
 import { isAtOrUnder, type Name } from '../dns/name.ts';
 import { inOneSet } from '../dns/record.ts';
 import { shareServer, type IndexedZone, type ZoneIndex } from '../store/zone-index.ts';
@@ -48,6 +49,16 @@ function undelegatedWarning({ record: { name, type } }: Claim, around: RecordCon
   return `${name} is not delegated, so nobody asks for its DS record. Add its NS records`;
 }
 
+/** CoreDNS asks upstream only for a target that the zone file lacks altogether. */
+function overlayTargetWarning(
+  { record: { type, target = '' } }: Claim,
+  { names, usage }: ZoneContent,
+): string | undefined {
+  return type === 'CNAME' && names.at(target).length > 0 && !takes(usage.overrides, target, 'A')
+    ? `${target} has records in this overlay but no address, so this CNAME gives none. Add its address here too`
+    : undefined;
+}
+
 function targetWarning(claim: Claim, around: RecordContext): string | undefined {
   const { name, type, target } = claim.record;
   const { content, index, state } = around;
@@ -58,6 +69,7 @@ function targetWarning(claim: Claim, around: RecordContext): string | undefined 
   }
   if (index.moreSpecific(target, state) ?? cutAbove(target, ['NS', 'DNAME'], around)) return undefined;
   const answers = content.answersFor(target, around.counts);
+  if (content.origin.overlay) return overlayTargetWarning(claim, content);
   if (answers.length === 0) return `${target} has no records in this zone yet`;
   if (type !== 'MX' && type !== 'NS' && type !== 'SRV') return undefined;
   // RFC 2181 section 10.3 and RFC 2782.
@@ -69,7 +81,7 @@ function targetWarning(claim: Claim, around: RecordContext): string | undefined 
 /** A pod's resolver asks one server, and tries each domain of its search path first. */
 function podWarning({ record: { name, type } }: Claim, { content, index, state }: RecordContext): string | undefined {
   if (type === 'NS' && name !== content.domain && index.moreSpecific(name, state)?.content?.domain !== name)
-    return `pods will not resolve names under ${name}, because they get a referral and do not follow it. Other resolvers do`;
+    return `pods will not resolve names under ${name}, because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo`;
   if (name !== `*.${content.domain}` || !['A', 'AAAA', 'CNAME'].includes(type)) return undefined;
   const domain = bareDomain(content.domain);
   return `if ${domain} is in the nodes' search path, pods get this record for outside names too, as for www.example.org.${domain}. Put the wildcard one level down, such as *.apps`;

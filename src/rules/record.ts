@@ -1,6 +1,7 @@
 import type { Finding, Findings } from '../api/finding.ts';
 import { keyOf } from '../api/names.ts';
 import type { DNSRecord } from '../api/record.ts';
+import { bytesOfName } from '../coredns/overrides.ts';
 import { isAtOrUnder } from '../dns/name.ts';
 import { DNS_RECORD, REPLACES_FIELD, zoneKeysOf } from '../sources/dns-record.ts';
 import type { Inventory } from '../store/inventory.ts';
@@ -73,10 +74,13 @@ function checkGrowth(
   // An address may also bring a PTR record.
   const pointers =
     added > 0 && claims.some(isAddressClaim) && inventory.zoneData.index.reversing(state.zone).length > 0 ? added : 0;
+  const names = total(state.content?.usage.newOverrides(claims, former) ?? [], bytesOfName);
   const grown = {
     ...load,
     bytes: load.bytes + growth * (pointers > 0 ? 2 : 1),
     records: load.records + added + pointers,
+    overrideBytes: load.overrideBytes + names,
+    blockBytes: load.blockBytes + names,
   };
   const capacity = capacityOf(inventory.servers.live(namespace, connectorName), inventory);
   checkCapacity('spec.record', { load: grown, capacity }, { load, capacity }, findings);
@@ -115,6 +119,8 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
     findings.include({ problems: overflow(key, reading.claims, content) });
     checkGrowth(key, reading.claims, state, inventory, findings);
   }
+  const { lacksViews } = inventory.servers.serverOf(state.zone.metadata.namespace, state.settings.connectorName);
+  findings.refuse('spec.record', content.origin.overlay ? lacksViews : undefined);
   const hiders = hidersOf(state, inventory);
   const zoneFor = zoneFinder(inventory, state.zone.metadata.namespace, state.settings.connectorName, state);
   const others = (other: Claim, home: ZoneContent) => other.key !== key && isServed(other, home);

@@ -17,16 +17,16 @@ export function hidersOf(state: IndexedZone, inventory: Inventory): Hiders {
   const { zone, settings, content } = state;
   const { config, detours } = inventory.servers.serverOf(zone.metadata.namespace, settings.connectorName);
   const takers = new Map<Name, string>();
-  if (!content) return { takers, detours };
+  const overlays: ZoneContent[] = [];
+  if (!content) return { takers, overlays, detours };
   for (const other of inventory.zoneData.index.under(content.domain)) {
     // A zone with a problem has no block, unless it has a last good version.
     const hasBlock = () => other.zone.status?.checkpoint === true || other.settings.verdict.problems.length === 0;
-    if (
-      other.content &&
-      shareServer(state, other) &&
-      (other.settings.connectorName !== undefined || !settings.connectorName) &&
-      hasBlock()
-    )
+    const together =
+      shareServer(state, other) && (other.settings.connectorName !== undefined || !settings.connectorName);
+    if (!other.content || !together || !hasBlock()) continue;
+    if (other.content.origin.overlay && !other.settings.forward) overlays.push(other.content);
+    else
       takers.set(other.content.domain, `DNSZone "${other.zone.metadata.name}" is more specific. Put the record there`);
   }
   for (const domain of config.blockZones) {
@@ -36,7 +36,7 @@ export function hidersOf(state: IndexedZone, inventory: Inventory): Hiders {
         `the Corefile has its own block for ${bareDomain(domain)}. Remove that block, or choose another name`,
       );
   }
-  return { takers, detours };
+  return { takers, overlays, detours };
 }
 
 /** The zone of a connector that takes a name. `draft` stands in for its stored version. */

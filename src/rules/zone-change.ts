@@ -1,16 +1,18 @@
 // What a write to a zone would do to its records and to its CoreDNS. Only admission asks this.
 import type { Finding, Findings } from '../api/finding.ts';
 import { keyOf } from '../api/names.ts';
+import { isCoreDNS, targetsOf } from '../coredns/target.ts';
 import { isAtOrUnder } from '../dns/name.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
 import { recordNames } from '../zone/claim.ts';
 import type { ZoneContent } from '../zone/content.ts';
+import { loopsBack, ownServers } from '../zone/other-servers.ts';
 import { skippedIn } from '../zone/settlement.ts';
 import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
 import { checkOwnMemory } from './footprint.ts';
 import { recursingLines } from './routes.ts';
-import { zoneProblems } from './zone.ts';
+import { capturedAddresses, zoneProblems } from './zone.ts';
 
 interface Loss {
   key: string;
@@ -44,7 +46,8 @@ function checkRecords(content: ZoneContent, before: ZoneContent | undefined, fin
   }
   const lost = losses.filter(({ key }) => before.claimsOf(key).some((claim) => !skippedIn(before).has(claim)));
   const samePrimary = JSON.stringify(content.origin.generated) === JSON.stringify(before.origin.generated);
-  const field = content.domain !== before.domain ? 'spec.domain' : samePrimary ? 'spec' : 'spec.primaryNS';
+  const changed = content.origin.overlay === before.origin.overlay ? 'spec.primaryNS' : 'spec.mode';
+  const field = content.domain !== before.domain ? 'spec.domain' : samePrimary ? 'spec' : changed;
   findings.refuse(field, summary(lost.filter(({ revoked }) => !revoked)));
   findings.warn('spec.access', summary(lost.filter(({ revoked }) => revoked)));
 }
@@ -82,6 +85,28 @@ function checkRecursion(
       );
 }
 
+/** The addresses that these checks need are read for admission only. */
+function checkForward({ zone, settings, content }: IndexedZone, inventory: Inventory, findings: Findings): void {
+  const { forward, connectorName } = settings;
+  if (!forward || !content) return;
+  const captured = capturedAddresses(content.domain, inventory);
+  findings.refuse('spec.domain', captured && `${captured}. Forward narrower ranges, each in a DNSZone of its own`);
+  const connector = inventory.servers.live(zone.metadata.namespace, connectorName);
+  const target = connector && inventory.target(connector);
+  const workloads = target?.ok
+    ? targetsOf(target.value).map(({ workload }) => workload)
+    : inventory.workloads(zone.metadata.namespace).filter(isCoreDNS);
+  const addresses = inventory.services.flatMap(({ selector, addresses }) =>
+    workloads.some(({ spec }) =>
+      Object.entries(selector).every(([key, value]) => spec.template.metadata?.labels?.[key] === value),
+    )
+      ? addresses
+      : [],
+  );
+  if (findings.problems.every(({ field }) => field !== 'spec.forwardTo'))
+    findings.refuse('spec.forwardTo', loopsBack(ownServers(forward, 53, addresses)));
+}
+
 export function checkZoneChange(state: IndexedZone, inventory: Inventory, findings: Findings): void {
   const { content, settings, zone } = state;
   if (!content) return;
@@ -92,6 +117,7 @@ export function checkZoneChange(state: IndexedZone, inventory: Inventory, findin
   checkRecords(content, sound ? before.content : undefined, findings);
   findings.warn('spec.domain', strandedTargets(content, before?.content));
   checkRecursion(state, before, inventory, findings);
+  checkForward(state, inventory, findings);
   if (!before) checkOwnMemory({ zones: 1 }, 'spec', inventory, findings);
 
   const { namespace } = zone.metadata;

@@ -1,6 +1,9 @@
 // The rules between a zone and other objects.
+import { domainToUnicode } from 'node:url';
+import tlds from 'tlds' with { type: 'json' };
 import { Findings, type Finding } from '../api/finding.ts';
-import { backupName, byAge, keyOf, zoneOfConfigMap } from '../api/names.ts';
+import { backupName, bareDomain, byAge, keyOf, zoneOfConfigMap } from '../api/names.ts';
+import type { LooseSpec } from '../api/shape.ts';
 import { domainClash, type Config } from '../coredns/config.ts';
 import { SLOT_NAME } from '../coredns/target.ts';
 import { reverseZoneOverlaps } from '../dns/address.ts';
@@ -11,6 +14,7 @@ import { shareServer, type IndexedZone } from '../store/zone-index.ts';
 import { count, some } from '../text/wording.ts';
 import { Rank, recordNames } from '../zone/claim.ts';
 import { MAX_ZONES_PER_CONNECTOR } from '../zone/limits.ts';
+import { loopsBack, ownServers } from '../zone/other-servers.ts';
 import { isReverse } from '../zone/settings.ts';
 
 /**
@@ -68,7 +72,10 @@ export function zoneProblems(state: IndexedZone, inventory: Inventory): Finding[
   const findings = new Findings();
   const { settings, content, zone } = state;
   findings.include({ problems: settings.verdict.problems });
-  const { config } = inventory.servers.serverOf(zone.metadata.namespace, settings.connectorName);
+  const { config, lacksViews } = inventory.servers.serverOf(zone.metadata.namespace, settings.connectorName);
+  if (settings.forward)
+    findings.refuse('spec.forwardTo', loopsBack(ownServers(settings.forward, config.port, config.bind)));
+  else if (content?.origin.overlay) findings.refuse('spec.mode', lacksViews);
   if (content) {
     findings.refuse('spec.domain', domainClash(content.domain, config));
     findings.refuse('spec.domain', duplicateDomain(state, content.domain, inventory));
@@ -84,7 +91,7 @@ function hiddenRecords(state: IndexedZone, domain: Name, { zoneData: { index } }
     .enclosing(domain)
     .find((other) => other.content?.domain !== domain && keyOf(other.zone) !== key && shareServer(state, other));
   const names = parent?.content?.names;
-  if (!names) return undefined;
+  if (!names || (state.content?.origin.overlay && !state.settings.forward)) return undefined;
   const delegation = names.at(domain).filter(({ record }) => record.type === 'NS' || record.type === 'DS');
   const hidden = [...names.at(domain), ...names.under(domain)].filter(
     (claim) =>
@@ -93,6 +100,16 @@ function hiddenRecords(state: IndexedZone, domain: Name, { zoneData: { index } }
   );
   if (hidden.length === 0) return undefined;
   return `this zone hides ${recordNames(hidden.map((claim) => claim.key).sort())} of DNSZone "${parent.zone.metadata.name}". Move the records here`;
+}
+
+const looksPublic = (domain: Name) =>
+  !domain.endsWith('.arpa.') && tlds.includes(domainToUnicode(domain.split('.').at(-2) ?? ''));
+
+export function capturedAddresses(domain: Name, { clusterAddresses }: Inventory): string | undefined {
+  const covered = isReverse(domain) ? clusterAddresses.filter((cidr) => reverseZoneOverlaps(domain, cidr)) : [];
+  return covered.length > 0
+    ? `${domain} overlaps the cluster's addresses (${some(covered)}), so it takes over reverse lookups of Services or pods`
+    : undefined;
 }
 
 export const AUTOPATH_WARNING =
@@ -116,13 +133,11 @@ export function zoneWarnings(state: IndexedZone, inventory: Inventory): Finding[
   if (!content) return findings.warnings;
 
   const { domain } = content;
-  const covered = isReverse(domain)
-    ? inventory.clusterAddresses.filter((cidr) => reverseZoneOverlaps(domain, cidr))
-    : [];
-  if (covered.length > 0)
+  if (!content.origin.overlay) findings.warn('spec.domain', capturedAddresses(domain, inventory));
+  if (!content.origin.overlay && (zone.spec as LooseSpec<'DNSZone'>).mode === undefined && looksPublic(domain))
     findings.warn(
       'spec.domain',
-      `${domain} overlaps the cluster's addresses (${some(covered)}), so it takes over reverse lookups of Services or pods`,
+      `${bareDomain(domain)} looks like a public domain, and its other names will no longer resolve in the cluster. Set spec.mode to Overlay to keep them, or to Authoritative if that is meant`,
     );
   findings.warn('spec.domain', hiddenRecords(state, domain, inventory));
   if (inventory.servers.serverOf(namespace, connectorName).config.autopath)

@@ -26,7 +26,7 @@ function replacedNames({ metadata }: DNSRecord): string[] {
 
 /** The text that a cache keeps of the record. */
 export function keptBytes({ metadata, spec }: DNSRecord): number {
-  const { record, dnsZoneRef }: LooseSpec<'DNSRecord'> = { ...spec };
+  const { record, dnsZoneRef } = { ...spec } as Partial<DNSRecord['spec']>;
   const texts = [
     metadata.name,
     metadata.annotations?.[REPLACES_ANNOTATION],

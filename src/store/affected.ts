@@ -7,7 +7,7 @@ import type { SourceObject } from '../sources/registry.ts';
 import { MAX_ZONES_PER_CONNECTOR } from '../zone/limits.ts';
 import { readZoneSettings } from '../zone/settings.ts';
 import type { Connectors } from './connectors.ts';
-import type { IndexedZone } from './zone-index.ts';
+import { shareServer, type IndexedZone } from './zone-index.ts';
 import type { Zones } from './zones.ts';
 
 export type Stored = Resource | ConfigMap | Workload | Namespace | SourceObject;
@@ -25,7 +25,7 @@ export function zonesDisturbedBy(
       zones.size === 0 ? [] : [undefined, ...servers.connectors.list(namespace).map(({ metadata }) => metadata.name)];
     return new Map(
       names.map((name) => {
-        const { config, ttlCaps, detours } = servers.serverOf(namespace, name);
+        const { config, ttlCaps, detours, lacksViews } = servers.serverOf(namespace, name);
         return [
           name,
           JSON.stringify([
@@ -35,6 +35,7 @@ export function zonesDisturbedBy(
             config.blockZones,
             config.home.configMap,
             ttlCaps,
+            lacksViews,
             detours.map(({ lines }) => lines),
           ]),
         ];
@@ -106,7 +107,11 @@ export function affectedZones(
       ? index.ofConnector(metadata.namespace, connectorName)
       : [],
   );
-  const zones = new Set([...direct, ...reverse, ...looping].map(({ zone }) => zone));
+  // A record of an overlay may hide one of the zone above.
+  const above = direct.flatMap((one) =>
+    one.content?.origin.overlay ? index.enclosing(one.content.domain).filter((other) => shareServer(one, other)) : [],
+  );
+  const zones = new Set([...direct, ...reverse, ...looping, ...above].map(({ zone }) => zone));
   // A zone that is being deleted is in no index.
   const itself = object.kind === 'DNSZone' && zoneData.stored.get(object.metadata.namespace, object.metadata.name);
   return [...(itself ? zones.add(itself) : zones)];

@@ -3,6 +3,7 @@ import type { Config } from '../coredns/config.ts';
 import type { ConfigMap, Workload } from '../coredns/objects.ts';
 import type { Detours } from '../coredns/plugins/detours.ts';
 import type { Target } from '../coredns/target.ts';
+import { oldestVersion, viewsProblem } from '../coredns/version.ts';
 import type { Parsed } from '../dns/parsed.ts';
 import { ByNamespace } from './by-namespace.ts';
 import { ConnectorSettings, type TtlCaps } from './connector-settings.ts';
@@ -13,6 +14,8 @@ export interface Server {
   ttlCaps: TtlCaps;
   /** Of the connector's plugin lines, and of those that CoreDNS still runs while they differ. */
   detours: Detours[];
+  /** Why it can serve no overlay, if that is known. */
+  lacksViews?: string;
 }
 
 /** Connectors, and the workloads and ConfigMaps that they attach to. */
@@ -60,7 +63,9 @@ export class Connectors {
   serverOf(namespace: string, connectorName: string | undefined): Server {
     const connector = this.live(namespace, connectorName);
     const config = connector && this.config(connector);
+    const target = connector && this.target(connector);
     return {
+      lacksViews: target?.ok ? viewsProblem(oldestVersion(target.value)) : undefined,
       config: config?.ok ? config.value : this.assumedConfig(namespace),
       ttlCaps: connector && this.settings(connector).ttlCaps,
       detours: this.detoursAt(namespace, connectorName),

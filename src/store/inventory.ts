@@ -20,6 +20,8 @@ import { Zones } from './zones.ts';
 export class Inventory {
   /** CIDRs of Services and pods. */
   clusterAddresses: readonly string[] = [];
+  /** The Services of the namespace whose zone is being admitted, if it forwards. */
+  services: readonly { selector: Record<string, string>; addresses: string[] }[] = [];
   /** For the rules. Other callers use the methods. */
   readonly servers = new Connectors();
   readonly zoneData: Zones;

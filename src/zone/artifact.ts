@@ -1,6 +1,7 @@
 // All that a connector knows of a zone.
-import type { ZoneBlock } from '../coredns/blocks.ts';
+import { proofName, type Override } from '../coredns/overrides.ts';
 import { zoneFileName } from '../coredns/slots.ts';
+import type { ZoneBlock } from '../coredns/zone-blocks.ts';
 import type { Name } from '../dns/name.ts';
 
 /** One version of a zone. */
@@ -22,12 +23,19 @@ export interface ZoneArtifact {
   files: ReadonlyMap<string, string>;
   /** Undefined where only a stored file is known. The blocks that last loaded then stay. */
   blocks: ZoneBlock[] | undefined;
-  proof: Proof;
+  serial: number;
+  /** Undefined for a stub domain, which every replica serves that has its block. */
+  proof: Proof | undefined;
+  /** Of an overlay: the queries that it takes, each with the first serial that has its answer. */
+  overrides?: ReadonlyMap<Override, number>;
 }
 
-export const artifactOf = ({ domain, serial, text }: ZoneVersion, blocks?: ZoneBlock[]): ZoneArtifact => ({
-  domain,
-  files: new Map([[zoneFileName(domain), text]]),
-  blocks,
-  proof: { name: domain, serial },
-});
+export function artifactOf(
+  { domain, serial, text }: ZoneVersion,
+  blocks?: ZoneBlock[],
+  overrides?: ZoneArtifact['overrides'],
+): ZoneArtifact {
+  const isStub = blocks?.every(({ overlay, forward }) => forward && !overlay);
+  const proof = isStub ? undefined : { name: overrides ? proofName(domain) : domain, serial };
+  return { domain, files: new Map([[zoneFileName(domain), text]]), blocks, serial, proof, overrides };
+}

@@ -53,7 +53,7 @@ export const recordNames = (keys: readonly string[]): string =>
 
 /** Where a claim comes from, as much as a reader in that namespace may know. */
 export function describe(claim: Claim, reader: string): string {
-  if (claim.rank === Rank.generated) return "the zone's primaryNS";
+  if (claim.rank === Rank.generated) return claim.record.type === 'TXT' ? 'Zonewarden' : "the zone's primaryNS";
   if (claim.rank === Rank.retained) return 'a source that cannot be read';
   if (claim.namespace !== reader) return `namespace "${claim.namespace}"`;
   if (!isDerived(claim)) return recordNames([claim.key]);

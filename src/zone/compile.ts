@@ -1,5 +1,6 @@
 // From the claims on a zone to its file, and to what became of each.
 import { listFindings, type Finding } from '../api/finding.ts';
+import { MAX_ZONE_BYTES } from '../coredns/slots.ts';
 import type { Name } from '../dns/name.ts';
 import { inOneSet, recordLine } from '../dns/record.ts';
 import { renderZone } from '../dns/zone-file.ts';
@@ -7,6 +8,7 @@ import type { SourceObject } from '../sources/registry.ts';
 import { isDerived, Rank, recordNames, type Claim } from './claim.ts';
 import { MOST_PROBLEMS, type ZoneContent } from './content.ts';
 import { hidingOf, suspectsIn, type Hiders } from './hiding.ts';
+import { extraLines } from './overlay.ts';
 import { pointersFor } from './pointers.ts';
 import { skippedIn, type Skipped } from './settlement.ts';
 import { total } from './usage.ts';
@@ -29,7 +31,10 @@ export interface CompiledZone {
   recordCount: number;
   /** By the key of each DNSRecord of the zone. */
   outcomes: ReadonlyMap<string, Outcome>;
-  render: (serial: number) => string;
+  /** Its record lines. */
+  lines: readonly string[];
+  /** `leaving`: lines that an overlay has lost, and that a view may still send queries to. */
+  render: (serial: number, leaving?: readonly string[]) => string;
   skippedHosts: SkippedHost[];
 }
 
@@ -115,18 +120,18 @@ export interface CompileInputs {
   forwardZones: readonly ZoneContent[];
   ttlCaps?: { success: number; denial: number };
   hiders: Hiders;
-  /** Claims that a plugin line would turn into a loop. */
-  recursing: Skipped;
+  /** Claims that this CoreDNS cannot serve, or would loop on. */
+  barred: Skipped;
 }
 
 /** A bad or losing record is skipped, and the rest is served. */
 export function compileZone(
   content: ZoneContent,
-  { forwardZones, ttlCaps, hiders, recursing }: CompileInputs,
+  { forwardZones, ttlCaps, hiders, barred }: CompileInputs,
 ): CompiledZone {
   const { success = Infinity, denial = Infinity } = ttlCaps ?? {};
   const outcomes = new Map<string, Outcome>();
-  const skipped = recursing.size > 0 ? new Map([...skippedIn(content), ...recursing]) : skippedIn(content);
+  const skipped = barred.size > 0 ? new Map([...skippedIn(content), ...barred]) : skippedIn(content);
   let claims = servedClaims(content, skipped, success, outcomes);
   if (forwardZones.length > 0) {
     const used = content.emptyBytes + total(claims, ({ bytes }) => bytes);
@@ -141,11 +146,15 @@ export function compileZone(
   }
   const { soa } = content.origin;
   const capped = { ...soa, ttl: Math.min(soa.ttl, denial), minimum: Math.min(soa.minimum, denial) };
+  const room = () => MAX_ZONE_BYTES - content.emptyBytes - total([...head, ...body], ({ length }) => length + 1);
+  const extras = (leaving: readonly string[]) =>
+    content.origin.overlay ? extraLines(content.domain, body, leaving, room()) : [];
   return {
     domain: content.domain,
     recordCount: body.length,
     outcomes,
-    render: (serial) => renderZone(capped, head.concat(body), serial),
+    lines: body,
+    render: (serial, leaving = []) => renderZone(capped, head.concat(extras(leaving), body), serial),
     skippedHosts: skippedHosts(content, hidden.size > 0 ? new Map([...skipped, ...hidden]) : skipped),
   };
 }

@@ -15,6 +15,7 @@ import { grantFor, notGranted, selects, type Grant } from './grants.ts';
 import { Groups } from './groups.ts';
 import { MAX_RRSET_BYTES } from './limits.ts';
 import { ancestorsOf, NameTree } from './name-tree.ts';
+import { overlayProblem } from './overlay.ts';
 import type { Origin } from './settings.ts';
 import { SortedList } from './sorted-list.ts';
 import { total, Usage } from './usage.ts';
@@ -74,7 +75,7 @@ export class ZoneContent {
     this.domain = origin.soa.domain;
     this.names = new NameTree(this.domain);
     this.emptyBytes = renderZone(origin.soa, [], LONGEST_SERIAL).length;
-    this.usage = new Usage(this.emptyBytes);
+    this.usage = new Usage(this.emptyBytes, origin.overlay);
     for (const record of origin.generated) this.add(this.ownClaim(Rank.generated, record));
   }
 
@@ -141,7 +142,7 @@ export class ZoneContent {
       const read = typed ?? readHost(denied ? { ...set, values: NONE } : set, this.domain);
       findings.include(read);
       const owner = { key, namespace, created, rank: rankOf(declared, grant), grant, replaces: contribution.replaces };
-      for (const { record, fields } of read.records) claims.push(this.claim(owner, record, fields));
+      claims.push(...this.claimsFor(owner, read.records, findings));
     }
     const problems = [...findings.problems, ...denials];
     const ungranted = denials.length > 0 && findings.problems.length === 0;
@@ -196,6 +197,18 @@ export class ZoneContent {
     if (!held || name === undefined) return {};
     const grant = grantFor(name, this.domain, held);
     return grant ? { grant } : { denied: { field: fields.name, message: notGranted(name, namespace, held) } };
+  }
+
+  private claimsFor(
+    owner: Parameters<ZoneContent['claim']>[0],
+    records: { record: ResourceRecord; fields: FieldPaths }[],
+    findings: Findings,
+  ): Claim[] {
+    return records.flatMap(({ record, fields }) => {
+      const problem = this.origin.overlay && overlayProblem(record, this.domain, fields);
+      if (problem) findings.refuse(problem.field, problem.message);
+      return problem ? [] : this.claim(owner, record, fields);
+    });
   }
 
   private claim(

@@ -1,4 +1,5 @@
 // Records that are in the zone file, and that no query reaches.
+import { takes } from '../coredns/overrides.ts';
 import type { Detour, Detours } from '../coredns/plugins/detours.ts';
 import type { Name } from '../dns/name.ts';
 import { describe, type Claim } from './claim.ts';
@@ -8,6 +9,8 @@ import { ancestorsOf } from './name-tree.ts';
 export interface Hiders {
   /** The domains under the zone's that another server block takes, each with the words for that block. */
   takers: ReadonlyMap<Name, string>;
+  /** The overlays under it, which take only what they have records for. */
+  overlays: readonly ZoneContent[];
   detours: readonly Detours[];
 }
 
@@ -20,7 +23,7 @@ export const isAddressClaim = ({ record }: Claim): boolean => record.type === 'A
 export function hidingOf(
   claim: Claim,
   content: ZoneContent,
-  { takers, detours }: Hiders,
+  { takers, overlays, detours }: Hiders,
   counts: (other: Claim) => boolean,
 ): string | undefined {
   const { name, type } = claim.record;
@@ -37,6 +40,8 @@ export function hidingOf(
   if (cut) return unanswered(`${describe(cut, claim.namespace)} delegates ${cut.record.name} to another server`);
   const taker = above.flatMap((at) => (hides(at) ? (takers.get(at) ?? []) : []))[0];
   if (taker !== undefined) return unanswered(taker);
+  const overlay = overlays.find(({ usage }) => takes(usage.overrides, name, type === 'CNAME' ? 'A' : type));
+  if (overlay) return unanswered(`DNSZone "${overlay.zone.name}" overrides it. Remove one of the two records`);
   const taken = detours.map((lines) => takenBy(claim, lines)).find(Boolean);
   return (
     taken &&
@@ -58,9 +63,13 @@ function takenBy(claim: Claim, detours: Detours): Detour | undefined {
 }
 
 /** The only claims that can be hidden. */
-export function* suspectsIn(content: ZoneContent, { takers, detours }: Hiders): Generator<Claim> {
+export function* suspectsIn(content: ZoneContent, { takers, overlays, detours }: Hiders): Generator<Claim> {
   if (detours.length > 0) yield* content.names.all();
   else
-    for (const name of new Set([...takers.keys(), ...content.delegations.keys()]))
+    for (const name of new Set([
+      ...takers.keys(),
+      ...overlays.map(({ domain }) => domain),
+      ...content.delegations.keys(),
+    ]))
       yield* [...content.names.at(name), ...content.names.under(name)];
 }

@@ -25,6 +25,15 @@ export const MAX_ALIAS_CHAIN = 64;
 /** Each secondary lengthens the zone's server block, and gets a NOTIFY from every replica. */
 export const MAX_SECONDARIES = 32;
 
+/** The forward plugin takes no more. */
+export const MAX_FORWARD_SERVERS = 15;
+
+/** The names of an overlay stand in one expression, of at most 10,000 nodes. A wildcard or a long name counts for more. */
+export const MAX_OVERLAY_NAMES = 4000;
+
+/** What the names of all of a connector's overlays may take of the Corefile. */
+export const MAX_OVERRIDE_BYTES = 512 * 1024;
+
 /** Bytes of CoreDNS memory at the peak of a Corefile reload. */
 export interface MemoryCost {
   base: number;

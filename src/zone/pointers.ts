@@ -1,11 +1,12 @@
 // The PTR records that `reverseFrom` brings.
+import { weightOfName } from '../coredns/overrides.ts';
 import { ptrOwner, reverseName } from '../dns/address.ts';
 import { isAtOrUnder, parentOf, type Name } from '../dns/name.ts';
 import { byContent, Rank, type Claim } from './claim.ts';
 import { Draft } from './conflicts.ts';
-import { MAX_ZONE_BYTES } from './limits.ts';
-import { neighboursOf, skippedIn } from './settlement.ts';
 import type { ZoneContent } from './content.ts';
+import { MAX_OVERLAY_NAMES, MAX_ZONE_BYTES } from './limits.ts';
+import { neighboursOf, skippedIn } from './settlement.ts';
 
 /** Of several names for an address the shortest wins, then the first in the alphabet. Age plays no part. */
 const isBetter = (name: Name, than: Name) => name.length < than.length || (name.length === than.length && name < than);
@@ -38,12 +39,15 @@ function hostsByOwner(domain: Name, forwardZones: readonly ZoneContent[]): Map<N
 export function pointersFor(content: ZoneContent, forwardZones: readonly ZoneContent[], usedBytes: number): Claim[] {
   const skipped = skippedIn(content);
   let bytes = usedBytes;
+  let names = content.origin.overlay ? content.usage.overrideWeight : -Infinity;
   return [...hostsByOwner(content.domain, forwardZones)]
     .map(([name, host]) => content.ownClaim(Rank.pointer, { name, type: 'PTR', data: host, target: host }))
     .sort(byContent)
     .filter((claim) => {
       const rivals = neighboursOf(claim, content).filter((other) => !skipped.has(other));
       if (rivals.length > 0 && new Draft(content, rivals).conflicts(claim).length > 0) return false;
-      return (bytes += claim.bytes) <= MAX_ZONE_BYTES;
+      return (
+        (bytes += claim.bytes) <= MAX_ZONE_BYTES && (names += weightOfName(claim.record.name)) <= MAX_OVERLAY_NAMES
+      );
     });
 }

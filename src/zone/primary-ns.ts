@@ -35,11 +35,11 @@ function readHostname(hostname: string, origin: Name, findings: Findings): Name 
 
 /** The name server's name, and the NS and address records that the zone gets for it. */
 export function readPrimaryNs(
-  spec: Spec | undefined,
+  given: Spec | undefined,
   domain: Name | undefined,
   findings: Findings,
 ): { primary?: Name; records: ResourceRecord[] } {
-  if (!spec) return { records: [] };
+  const spec = given ?? { hostname: 'localhost.' };
   const hostname = spec.hostname ?? ZONE_DEFAULTS.hostname;
   const primary = readHostname(hostname, domain ?? 'invalid.', findings);
   const address = readAddress(spec, findings);

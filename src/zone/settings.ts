@@ -4,21 +4,24 @@ import { objectNameProblem } from '../api/object-name.ts';
 import { seesAllNamespaces, type Scope } from '../api/scope.ts';
 import { checkShape, itemsOf, type LooseSpec } from '../api/shape.ts';
 import { ZONE_DEFAULTS, type DNSZone } from '../api/zone.ts';
+import type { Forward } from '../coredns/zone-blocks.ts';
 import { parseMailbox } from '../dns/mailbox.ts';
-import { isAtOrUnder, parseDomain, type Name } from '../dns/name.ts';
+import { isAtOrUnder, parseDomain, parseName, type Name } from '../dns/name.ts';
 import { quote } from '../dns/parsed.ts';
 import type { ResourceRecord } from '../dns/record.ts';
 import type { Soa } from '../dns/zone-file.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { readGrants, type Grant } from './grants.ts';
+import { readForward, readSecondaries } from './other-servers.ts';
+import { overlayApex } from './overlay.ts';
 import { readPrimaryNs } from './primary-ns.ts';
-import { readSecondaries } from './secondaries.ts';
 
 export interface ZoneSettings {
   verdict: Verdict;
   connectorName?: string;
   configMap: string;
   transferTo: string[];
+  forward?: Forward;
   sources: string[];
   reverseFrom: string[];
   /** Present when the domain parses. Other bad fields have stand-ins, so that records can still be judged. */
@@ -27,6 +30,7 @@ export interface ZoneSettings {
 
 export interface Origin {
   soa: Soa;
+  overlay: boolean;
   generated: ResourceRecord[];
   grants: Grant[];
 }
@@ -38,6 +42,12 @@ export const isReverse = (domain: Name): boolean =>
   isAtOrUnder(domain, 'in-addr.arpa.') || isAtOrUnder(domain, 'ip6.arpa.');
 
 const DAY = 86400;
+
+/** RFC 2142. */
+function hostmasterOf(domain: Name): Name {
+  const mailbox = parseName('hostmaster', domain);
+  return mailbox.ok ? mailbox.value : domain;
+}
 
 function readTimers(spec: Spec, findings: Findings): Timers {
   const ttl = spec.ttl ?? ZONE_DEFAULTS.ttl;
@@ -77,6 +87,22 @@ function readSources(spec: Spec, findings: Findings): string[] {
   });
 }
 
+function readMode(spec: Spec, findings: Findings): boolean {
+  const forwards = Boolean(spec.forwardTo?.length);
+  if (forwards && spec.mode === 'Authoritative')
+    findings.refuse('spec.mode', 'an authoritative zone answers every query itself. Remove this field, or forwardTo');
+  const overlay = forwards || spec.mode === 'Overlay';
+  if (overlay && spec.transferTo?.length)
+    findings.refuse(
+      'spec.transferTo',
+      'an overlay is not a whole zone, so it cannot be transferred. Remove this field',
+    );
+  else if (spec.transferTo?.length && !spec.primaryNS)
+    findings.warn('spec.primaryNS', 'is not set, so the secondaries will serve an NS record that names localhost');
+  if (overlay && spec.primaryNS) findings.warn('spec.primaryNS', 'is not used, because an overlay has no NS records');
+  return overlay;
+}
+
 export function readZoneSettings(zone: DNSZone, scope: Scope): ZoneSettings {
   const findings = new Findings();
   const { spec, problems } = checkShape('DNSZone', zone.spec);
@@ -84,7 +110,10 @@ export function readZoneSettings(zone: DNSZone, scope: Scope): ZoneSettings {
 
   const domain = spec.domain === undefined ? undefined : findings.take('spec.domain', parseDomain(spec.domain));
   findings.refuse('spec.connectorName', objectNameProblem(spec.connectorName, 'DNSConnector'));
-  const { primary, records } = readPrimaryNs(spec.primaryNS, domain, findings);
+  const overlay = readMode(spec, findings);
+  const { primary, records } = overlay
+    ? overlayApex(domain, findings)
+    : readPrimaryNs(spec.primaryNS, domain, findings);
   const email = spec.respPersonEmail;
   const mailbox = email === undefined ? undefined : findings.take('spec.respPersonEmail', parseMailbox(email));
   const timers = readTimers(spec, findings);
@@ -105,13 +134,15 @@ export function readZoneSettings(zone: DNSZone, scope: Scope): ZoneSettings {
     connectorName: spec.connectorName,
     configMap,
     transferTo,
+    forward: readForward(spec, findings),
     sources: shared ? sources : [],
     reverseFrom: readReverseFrom(spec, zone.metadata.name, domain, findings),
     origin:
       domain === undefined
         ? undefined
         : {
-            soa: { domain, primary: primary ?? domain, mailbox: mailbox ?? domain, ...timers },
+            soa: { domain, primary: primary ?? domain, mailbox: mailbox ?? hostmasterOf(domain), ...timers },
+            overlay,
             generated: records,
             grants: shared ? grants : [],
           },

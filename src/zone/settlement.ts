@@ -50,7 +50,7 @@ function settleZone(content: ZoneContent) {
   let known = settled.get(content);
   if (known?.version !== content.version) {
     const skipped = content.usage.exceeded
-      ? settle([...content.names.all()], content, new Usage(content.emptyBytes))
+      ? settle([...content.names.all()], content, new Usage(content.emptyBytes, content.origin.overlay))
       : settle(contested(content), content);
     settled.set(content, (known = { version: content.version, skipped }));
   }
@@ -64,7 +64,7 @@ export const skippedIn = (content: ZoneContent): Skipped => settleZone(content).
 export function declaredUsage(content: ZoneContent): Usage {
   const known = settleZone(content);
   if (!known.declared) {
-    known.declared = new Usage(content.emptyBytes);
+    known.declared = new Usage(content.emptyBytes, content.origin.overlay);
     for (const claim of content.names.all())
       if (!isDerived(claim) && !known.skipped.has(claim)) known.declared.add(claim);
   }

@@ -49,10 +49,14 @@ export const configMap = (key, data = {}, metadata = {}) => ({
 });
 
 /** A Deployment of CoreDNS, and the ConfigMap of the same name that it reads. */
-export function coredns(key, { corefile = COREFILE, memory = undefined, reads = metadataOf(key).name } = {}) {
+export function coredns(
+  key,
+  { corefile = COREFILE, memory = undefined, image = undefined, reads = metadataOf(key).name } = {},
+) {
   const metadata = metadataOf(key);
   const container = {
     name: 'coredns',
+    image,
     args: ['-conf', '/etc/coredns/Corefile'],
     resources: { limits: { memory } },
     volumeMounts: [{ name: 'config', mountPath: '/etc/coredns' }],

@@ -148,7 +148,7 @@ cases:
     expect:
       warnings:
         - 'spec.record.value: nobody can reach ns.sub.lab.example. without glue, because it is inside the delegation. Add an A or AAAA record for it'
-        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo'
 
   - name: admits a delegation with glue
     given:
@@ -156,7 +156,7 @@ cases:
     apply: { record: cut, is: [sub, NS, ns.sub.lab.example.] }
     expect:
       warnings:
-        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo'
 
   - name: admits glue under a delegation
     given:
@@ -171,7 +171,7 @@ cases:
     apply: { record: other, is: [other, NS, ns.sub.lab.example.] }
     expect:
       warnings:
-        - 'spec.record.name: pods will not resolve names under other.lab.example., because they get a referral and do not follow it. Other resolvers do'
+        - 'spec.record.name: pods will not resolve names under other.lab.example., because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo'
 
   - name: admits a DS at a delegation
     given:
@@ -195,7 +195,7 @@ cases:
     expect:
       warnings:
         - 'spec.record.name: this delegation hides www.sub.lab.example. (DNSRecord "www")'
-        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do'
+        - 'spec.record.name: pods will not resolve names under sub.lab.example., because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo'
 
   - name: warns of a record under a more specific zone
     given:

@@ -15,8 +15,6 @@ cases:
     expect:
       problems:
         - 'spec.domain: is required. The domain of the zone, with or without the final dot.'
-        - 'spec.primaryNS: is required. The name server in the SOA and NS records.'
-        - 'spec.respPersonEmail: is required. The e-mail address of whoever answers for the zone.'
       warnings:
         - 'spec.connectorName: is not set, so the zone stays Pending'
 

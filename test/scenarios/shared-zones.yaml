@@ -74,7 +74,7 @@ cases:
     apply: { record: shop/cut, is: [shop, NS, ns.example.com.], in: kube-system/lab }
     expect:
       warnings:
-        - 'spec.record.name: pods will not resolve names under shop.lab.example., because they get a referral and do not follow it. Other resolvers do'
+        - 'spec.record.name: pods will not resolve names under shop.lab.example., because they get a referral and do not follow it. Other resolvers do. For pods, add a DNSZone for that domain with forwardTo'
 
   - name: refuses a delegation above another namespace's name
     given:

@@ -8,7 +8,7 @@ import { HOSTS, Model, type ZoneName, ZONES } from './model.ts';
 const { conditionOf, connector, corefileOf, pathTo, processesOf, reaches, record, remove, serve, setCorefile } =
   resources;
 
-const OPERATIONS = { record: 8, unrecord: 2, zone: 3, corefile: 2, connector: 1, kill: 1, freeze: 1, api: 1 };
+const OPERATIONS = { record: 8, unrecord: 2, zone: 3, mode: 2, corefile: 2, connector: 1, kill: 1, freeze: 1, api: 1 };
 const step = fc.record({
   does: fc.constantFrom(...Object.entries(OPERATIONS).flatMap(([name, weight]) => Array(weight).fill(name))),
   zone: fc.constantFrom(...(Object.keys(ZONES) as ZoneName[])),
@@ -21,7 +21,8 @@ type Step = typeof step extends fc.Arbitrary<infer Value> ? Value : never;
 export const roundsOf = (seed: number, count: number): Step[][] =>
   fc.sample(fc.array(step, { minLength: 6, maxLength: 6 }), { seed, numRuns: count, unbiased: true });
 
-const zoneObject = (name: ZoneName) => resources.zone(name, { domain: ZONES[name] });
+const zoneObject = (name: ZoneName, overlay = false) =>
+  resources.zone(name, { domain: ZONES[name], mode: overlay ? 'Overlay' : 'Authoritative' });
 const recordObject = (host: string, zone: string, address = '') =>
   record(`${host}.${zone}`, zone, address, { name: host });
 
@@ -70,7 +71,11 @@ export class Mix {
       await remove(cluster, recordObject(...(key.split(' ') as [string, string])));
     } else if (does === 'zone') {
       if (model.zones.delete(zone)) await remove(cluster, zoneObject(zone));
-      else await apply(zoneObject(zone)).then(() => model.zones.add(zone));
+      else await apply(zoneObject(zone, model.overlays.has(zone))).then(() => model.zones.add(zone));
+    } else if (does === 'mode') {
+      if (!model.overlays.delete(zone)) model.overlays.add(zone);
+      model.zones.add(zone);
+      await apply(zoneObject(zone, model.overlays.has(zone)));
     } else if (does === 'corefile') {
       // Either an edit beside our blocks, or an upgrade that overwrites them.
       const before = model.corefile;

@@ -21,6 +21,8 @@ export class Model {
   /** Makes each text of the Corefile a new one. */
   edits = 0;
   readonly zones = new Set<ZoneName>(['lab']);
+  /** The zones that are overlays, when they exist. */
+  readonly overlays = new Set<ZoneName>(['shop']);
   /** Addresses by `host zone`. */
   readonly records = new Map<string, string>();
 
@@ -52,6 +54,8 @@ export class Model {
   #taker(name: string): ZoneName | 'own block' | undefined {
     if (this.ownBlock && isUnder(name, OWN_BLOCK.domain)) return 'own block';
     const holding = [...this.zones].filter((zone) => this.connector && isUnder(name, ZONES[zone]));
-    return holding.sort((a, b) => ZONES[b].length - ZONES[a].length)[0];
+    const takes = (zone: ZoneName) =>
+      !this.overlays.has(zone) || this.records.has(`${name.slice(0, -ZONES[zone].length - 1)} ${zone}`);
+    return holding.filter(takes).sort((a, b) => ZONES[b].length - ZONES[a].length)[0];
   }
 }

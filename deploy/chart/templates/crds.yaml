@@ -87,6 +87,13 @@ spec:
                   type: array
                   items:
                     type: string
+                inheritPlugins:
+                  description: Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all
+                    three.
+                  type: array
+                  items:
+                    description: errors, loadbalance or prometheus.
+                    type: string
                 customPlugins:
                   description: Names of plugins that only your own build of CoreDNS has, to allow them in corednsZoneEnaledPlugins.
                   type: array
@@ -237,6 +244,11 @@ spec:
                           type: array
                           items:
                             type: string
+                        inherit:
+                          description: The plugins that it takes from the main block.
+                          type: array
+                          items:
+                            type: string
                         views:
                           description: Whether it relies on the view plugin.
                           type: boolean
@@ -255,6 +267,23 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              overlay:
+                                description: Whether it answers only what it has records for.
+                                type: boolean
+                              forward:
+                                description: Where its other queries go.
+                                type: object
+                                properties:
+                                  to:
+                                    description: The servers.
+                                    type: array
+                                    items:
+                                      type: string
+                                  options:
+                                    description: The options of the forward plugin.
+                                    type: array
+                                    items:
+                                      type: string
                     rejected:
                       description: What CoreDNS did not load. It is not tried again until it changes.
                       type: object
@@ -348,8 +377,31 @@ spec:
                 connectorName:
                   description: The DNSConnector in this namespace that serves the zone. Without one the zone stays Pending.
                   type: string
+                mode:
+                  description: "Authoritative: a name with no record does not exist. Overlay: the zone answers only what it has records
+                    for, and other queries go where they went before. The default is Overlay with forwardTo, else
+                    Authoritative."
+                  type: string
+                forwardTo:
+                  description: Addresses of the servers that get every query for which the zone has no record, each with an optional port.
+                  type: array
+                  items:
+                    type: string
+                forwardOptions:
+                  description: How the servers of forwardTo are asked.
+                  type: object
+                  properties:
+                    policy:
+                      description: "Which server is tried first: random, the default, round_robin or sequential."
+                      type: string
+                    forceTCP:
+                      description: Ask over TCP only.
+                      type: boolean
+                    tlsServerName:
+                      description: Ask over TLS, and expect this name in the certificate. The default port is then 853.
+                      type: string
                 primaryNS:
-                  description: The name server in the SOA and NS records.
+                  description: The name server in the SOA and NS records. Without it they name localhost.
                   type: object
                   properties:
                     hostname:
@@ -363,7 +415,7 @@ spec:
                       description: A or AAAA. The default is the one that fits ipAddress.
                       type: string
                 respPersonEmail:
-                  description: The e-mail address of whoever answers for the zone.
+                  description: The e-mail address of whoever answers for the zone. The default is hostmaster at the domain.
                   type: string
                 ttl:
                   description: The TTL, in seconds, of records that set none.
@@ -500,6 +552,11 @@ spec:
                 zoneConfigmap:
                   description: The ConfigMap that holds the zone file.
                   type: string
+                warnings:
+                  description: What is in place, but does not work.
+                  type: array
+                  items:
+                    type: string
                 checkpoint:
                   description: Whether a good version exists. It stays served while the newest is bad.
                   type: boolean

@@ -31,6 +31,10 @@ rules:
   - apiGroups: ['']
     resources: [configmaps]
     verbs: [list, watch]
+  # To refuse a zone that forwards to this CoreDNS.
+  - apiGroups: ['']
+    resources: [services]
+    verbs: [list]
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]
     verbs: [list, watch]

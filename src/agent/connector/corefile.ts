@@ -5,6 +5,7 @@ import { ownLabels } from '../../api/names.ts';
 import { withBlocks, type FoundBlocks } from '../../coredns/blocks.ts';
 import { domainClash } from '../../coredns/config.ts';
 import type { ConfigMap } from '../../coredns/objects.ts';
+import { FIRST_WITH_VIEWS, imagesOf } from '../../coredns/version.ts';
 import { ApiError } from '../../kube/transport.ts';
 import { isShortOfMemory } from '../../rules/capacity.ts';
 import { monotonic } from '../../runtime/clock.ts';
@@ -25,19 +26,36 @@ import {
 } from './facts.ts';
 import { followLag, shifted, type Lag } from './missed-reload.ts';
 import { ReloadPace } from './reload-pace.ts';
-import { afterFailure, afterSuccess, chooseBlocks, hasNewPlugins, wantedBlocks, type Choice } from './revisions.ts';
+import {
+  afterFailure,
+  afterSuccess,
+  chooseBlocks,
+  hasNewPlugins,
+  hasNewViews,
+  wantedBlocks,
+  type Choice,
+} from './revisions.ts';
 import { kubectl } from './rollout-plan.ts';
 import { evidenceOf, judgeTrial, trialOf, type Trial } from './trial.ts';
+import { overridesOf, viewSerialsOf, type ViewSerials } from './views.ts';
 
 const RETRY_MS = 5000;
+
+/** Which queries a Corefile sends to which zone. */
+export interface Routing {
+  /** The last time at which it held all that it could. */
+  asOf: number;
+  views: ViewSerials;
+}
 
 export class CorefileStep {
   private trial: Trial | undefined;
   private drift = new Drift();
   private lag: Lag | undefined;
   private readonly pace = new ReloadPace();
-  /** The last time at which the Corefile held all that it could, and its revision then. */
-  current: { revision: string; asOf: number } | undefined;
+  /** What was last found or put in place. */
+  current: (Routing & Pick<Choice, 'revision' | 'shape'>) | undefined;
+  views: ViewSerials = new Map();
   /** Rendering 1,000 blocks for every record change, only to find them unchanged, would be most of a pass. */
   private verified: { home: ConfigMap; stamp: string } | undefined;
 
@@ -48,7 +66,9 @@ export class CorefileStep {
 
   /** What a restart of the pods has to know. */
   get standing(): { untriedPlugins: boolean; contested: boolean } {
-    const untriedPlugins = this.trial !== undefined && hasNewPlugins(this.trial.choice.set, this.state ?? {});
+    const untriedPlugins =
+      this.trial !== undefined &&
+      [hasNewPlugins, hasNewViews].some((has) => this.trial && has(this.trial.choice.set, this.state ?? {}));
     return { untriedPlugins, contested: this.drift.isContested(monotonic()) };
   }
 
@@ -75,7 +95,9 @@ export class CorefileStep {
     const { connector, config } = facts;
     const memory = this.state ?? {};
     const timeoutSeconds = timeoutOf(connector);
-    const choice = chooseBlocks(wantedBlocks(facts, artifacts, found, memory), { config, timeoutSeconds, memory });
+    this.views = viewSerialsOf(this.views, artifacts, facts.fleet);
+    const wanted = { ...wantedBlocks(facts, artifacts, found, memory), overrides: overridesOf(artifacts, this.views) };
+    const choice = chooseBlocks(wanted, { config, timeoutSeconds, memory, images: imagesOf(facts.target) });
     const inherited = inheritedDomains(found).length > 0;
     if (choice.failed && !memory.live && !inherited) return this.withdraw(facts);
 
@@ -94,7 +116,8 @@ export class CorefileStep {
       () => undefined,
       (error: unknown) => this.retryLater(error),
     );
-    this.current = { revision: choice.revision, asOf };
+    const views = choice.fallback && hasNewViews(wanted, { live: choice.set }) ? new Map() : this.views;
+    this.current = { revision: choice.revision, shape: choice.shape, asOf, views };
     const rejected = isLive && !choice.fallback ? undefined : memory.rejected;
     this.state = { ...memory, revision: choice.revision, mountDir: choice.set.mountDir, rejected };
     this.trial = isLive ? undefined : trialOf(this.trial, choice, facts, monotonic());
@@ -129,7 +152,8 @@ export class CorefileStep {
     // The first zones, a repair and a takeover are not paced, since zones are not served meanwhile.
     const ours = found.revision !== undefined && found.revision === this.state?.revision;
     const paced = ours && found.zones.length > 0 && inheritedDomains(found).length === 0;
-    const delay = paced ? this.pace.delay(monotonic(), () => isShortOfMemory(connector, this.io.inventory)) : undefined;
+    const shortOfMemory = () => isShortOfMemory(connector, this.io.inventory);
+    const delay = paced ? this.pace.delay(monotonic(), choice.shape === this.current?.shape, shortOfMemory) : undefined;
     const result = delay ?? ((await this.io.client.isSteady(API_STEADY_MS)) ? undefined : API_UNSTEADY);
     // A trial that is open must still end on time.
     return result && { ...result, requeueAfterMs: soonest(result.requeueAfterMs, this.trial && RETRY_MS) };
@@ -143,7 +167,10 @@ export class CorefileStep {
       this.state = afterSuccess(this.state ?? {}, trial.choice);
       this.trial = undefined;
     } else if (result.state === 'failed' && !trial.choice.failed) {
-      const message = `Corefile revision ${trial.choice.revision} did not go live: ${result.why}. CoreDNS logs the cause: ${kubectl(facts.target.workload, 'logs')}`;
+      const hint = hasNewViews(trial.choice.set, this.state ?? {})
+        ? ` It has the first overlay, which needs CoreDNS ${FIRST_WITH_VIEWS} or later.`
+        : '';
+      const message = `Corefile revision ${trial.choice.revision} did not go live: ${result.why}.${hint} CoreDNS logs the cause: ${kubectl(facts.target.workload, 'logs')}`;
       this.trial = { ...trial, choice: { ...trial.choice, failed: true } };
       this.state = afterFailure(this.state ?? {}, trial.choice, message);
       io.metrics.rollbacks.inc();
@@ -186,7 +213,12 @@ export class CorefileStep {
   }
 
   /** Says whether anything had to be written. `again` writes what is there already, so that pods reload it. */
-  private async write(facts: Facts, { set, revision }: Choice, again: boolean, isChange: boolean): Promise<boolean> {
+  private async write(
+    facts: Facts,
+    { set, revision, shape }: Choice,
+    again: boolean,
+    isChange: boolean,
+  ): Promise<boolean> {
     const { io } = this;
     const { namespace, config } = facts;
     const { configMap: name, key } = config.home;
@@ -212,7 +244,7 @@ export class CorefileStep {
         data,
       });
     io.nudge('corefile');
-    this.pace.written(monotonic());
+    this.pace.written(monotonic(), shape === this.current?.shape && revision !== this.current.revision);
     return true;
   }
 

@@ -11,10 +11,10 @@ import { pauseOf } from '../migration/old-operator.ts';
 import type { Fleet, FleetState } from '../proof/fleet.ts';
 import { workOn, type Io, type Work } from '../work.ts';
 import type { ZoneReconciler } from '../zone/reconcile.ts';
-import { chooseZones, explainUnserved, goalOf, type Artifacts } from './artifacts.ts';
+import { chooseZones, explainUnserved, goalOf, liveBlocks, type Artifacts } from './artifacts.ts';
 import { AttachStep } from './attach.ts';
 import { observedBlocks } from './blocks.ts';
-import { CorefileStep } from './corefile.ts';
+import { CorefileStep, type Routing } from './corefile.ts';
 import { DetachStep } from './detach.ts';
 import { lacksVolume, observe, soonest, withFreshConfig, type Facts, type StepIo, type StepResult } from './facts.ts';
 import { RolloutStep } from './rollout.ts';
@@ -47,7 +47,7 @@ class Connection {
   readonly fleet: Fleet;
   /** The last Corefile that could be read. */
   private config: Config | undefined;
-  private confirmedAsOf = -Infinity;
+  private confirmed: Routing = { asOf: -Infinity, views: new Map() };
   private readonly attach: AttachStep;
   private readonly corefile: CorefileStep;
   private readonly rollout: RolloutStep;
@@ -74,8 +74,15 @@ class Connection {
     return { attachment: this.attach.state, corefile: this.corefile.state, restart: this.rollout.state };
   }
 
-  /** The last time at which what every ready pod runs, or ran, was the right Corefile. */
-  get loadedAsOf(): number {
+  /** Whether a view waits for the pods to have a serial. */
+  get awaitsSerial(): boolean {
+    return [...this.outcome.served.values()].some(
+      ({ domain, serial }) => (this.corefile.views.get(domain) ?? serial) < serial,
+    );
+  }
+
+  /** Of the last Corefile that every ready pod was seen to run. */
+  get loaded(): Routing {
     const { current } = this.corefile;
     const { goal, ready, starting } = this.fleet;
     const loaded =
@@ -83,13 +90,13 @@ class Connection {
       starting.length === 0 &&
       ready.length > 0 &&
       ready.every(({ hasRevision }) => hasRevision);
-    return loaded && current ? current.asOf : this.confirmedAsOf;
+    return loaded && current ? current : this.confirmed;
   }
 
   async *run(connector: DNSConnector): AsyncGenerator<Work> {
     const { generation, namespace } = connector.metadata;
     const { inventory } = this.io;
-    this.confirmedAsOf = this.loadedAsOf;
+    this.confirmed = this.loaded;
     try {
       const paused = pauseOf(inventory, namespace);
       const facts =
@@ -142,7 +149,7 @@ class Connection {
       return result;
     };
 
-    const { chosen, withheld } = chooseZones(inventory.zonesOf(connector), (zone) => zones.artifact(zone), config);
+    const { chosen, withheld } = chooseZones(inventory.zonesOf(connector), (zone) => zones.artifact(zone), facts);
     const slots = await take(fillSlots(this.io, facts, chosen, this.outcome.served));
     for (const { domain, serial } of slots?.serials ?? []) yield* zones.outgrow(connector, domain, serial);
     if (slots?.condition) for (const key of slots.unplaced) withheld.set(key, slots.condition);
@@ -151,8 +158,8 @@ class Connection {
     else conditions.push({ reason: 'Error', message: unreadable });
 
     const found = observedBlocks(inventory, facts);
-    const blocks = unreadable === undefined ? { ...found, zones: ownBlocks(found) } : this.corefile.state?.live;
-    const { served, goal } = goalOf(chosen, blocks ?? { zones: [] }, config, this.corefile.state);
+    const blocks = unreadable === undefined ? { ...found, zones: ownBlocks(found) } : liveBlocks(this.corefile.state);
+    const { served, goal } = goalOf(chosen, blocks, config, this.corefile.state);
     this.fleet.aim(facts.pods, goal);
 
     const sound = failures.length === 0 && !conditions.some(({ reason }) => reason === 'Error');
@@ -167,7 +174,7 @@ class Connection {
 }
 
 /** What status may know of a connector. */
-export type ConnectorView = Readonly<Pick<Connection, 'outcome' | 'remembered' | 'loadedAsOf'> & { fleet: FleetState }>;
+export type ConnectorView = Readonly<Pick<Connection, 'outcome' | 'remembered' | 'loaded'> & { fleet: FleetState }>;
 
 export class ConnectorReconciler {
   private readonly connections = new Map<string, Connection>();
@@ -192,6 +199,10 @@ export class ConnectorReconciler {
     const connection = this.connections.get(key) ?? new Connection(connector, this.io, this.parts);
     this.connections.set(key, connection);
     yield* deleted ? connection.remove(connector) : connection.run(connector);
+  }
+
+  awaitsSerial(key: string): boolean {
+    return this.connections.get(key)?.awaitsSerial ?? false;
   }
 
   forgetAll(): void {

@@ -6,6 +6,8 @@ import type { StepResult } from './facts.ts';
 const COLLECTION_MS = 130_000;
 const BURST = 6;
 const SPACING_SECONDS = 10;
+/** A change of an overlay's names alone is one that any tenant can cause. */
+const NAMES = { burst: 3, spacingSeconds: 20 };
 
 const waiting = (message: string, requeueAfterMs: number): StepResult => ({
   condition: { reason: 'Updating', message },
@@ -14,15 +16,17 @@ const waiting = (message: string, requeueAfterMs: number): StepResult => ({
 
 export class ReloadPace {
   private readonly reloads = new RateLimit(BURST, 1 / SPACING_SECONDS);
+  private readonly names = new RateLimit(NAMES.burst, 1 / NAMES.spacingSeconds);
   private writtenAt = -Infinity;
 
-  written(now: number): void {
+  written(now: number, namesOnly = false): void {
+    if (namesOnly) this.names.spend(1, now);
     this.writtenAt = now;
     this.reloads.spend(1, now);
   }
 
   /** Undefined if it may be written now. What comes meanwhile goes into the same write. */
-  delay(now: number, isShortOfMemory: () => boolean): StepResult | undefined {
+  delay(now: number, namesOnly: boolean, isShortOfMemory: () => boolean): StepResult | undefined {
     const collectionMs = this.writtenAt + COLLECTION_MS - now;
     if (collectionMs > 0 && isShortOfMemory())
       return waiting(
@@ -30,6 +34,9 @@ export class ReloadPace {
         collectionMs,
       );
     const waitMs = this.reloads.waitMs(1, now);
+    // The records that wait say so. A busy tenant does not make the connector unready.
+    const namesMs = Math.max(waitMs, this.names.waitMs(1, now));
+    if (namesOnly) return namesMs > 0 ? { requeueAfterMs: namesMs } : undefined;
     return waitMs > 0
       ? waiting(
           'The Corefile has just changed several times, so the next changes are written together in a few seconds.',

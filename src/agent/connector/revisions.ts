@@ -5,6 +5,8 @@ import { revisionOf, type BlockSet, type FoundBlocks } from '../../coredns/block
 import type { Config } from '../../coredns/config.ts';
 import { digest } from '../../coredns/digest.ts';
 import { oldestVersion } from '../../coredns/version.ts';
+import type { ZoneBlock } from '../../coredns/zone-blocks.ts';
+import { pluginsToInherit } from '../../rules/capacity.ts';
 import { inheritedDomains, ownBlocks } from '../migration/config-maps.ts';
 import type { Artifacts } from './artifacts.ts';
 import { lacksVolume, type Facts } from './facts.ts';
@@ -16,11 +18,15 @@ export interface Inputs {
   /** Counts as an input, so that raising it tries again. */
   timeoutSeconds: number;
   memory: CorefileState;
+  /** Count as an input where `view` is new, so that an upgrade of CoreDNS tries again. */
+  images?: string[];
 }
 
 export interface Choice {
   set: BlockSet;
   revision: string;
+  /** The same for revisions that differ only in what records decide. */
+  shape: string;
   /** What to reject if it fails. */
   blame: string;
   /** It is not what was wanted. */
@@ -42,12 +48,16 @@ export function wantedBlocks(
   for (const domain of inheritedDomains(found)) established.delete(domain);
   const zones = [...artifacts.values()]
     .filter(({ domain }) => !frozen || established.has(domain))
-    .flatMap(({ domain, blocks }) => blocks ?? live?.zones.find((block) => block.domain === domain) ?? { domain });
+    .flatMap(
+      ({ domain, blocks, overrides }): ZoneBlock | ZoneBlock[] =>
+        blocks ?? live?.zones.find((block) => block.domain === domain) ?? (overrides ? [] : { domain }),
+    );
   const file = ours.find((block) => block.file)?.file;
   const formerDir = file ? dirname(file) : mountDir;
   return {
     zones: zones.sort((a, b) => (a.domain < b.domain ? -1 : 1)),
     plugins: facts.plugins,
+    inherit: pluginsToInherit(facts.connector, { zones, plugins: facts.plugins }, facts.config),
     views:
       oldestVersion(facts.target, facts.pods).hasViews && zones.some(({ transferTo }) => transferTo) ? true : undefined,
     mountDir: frozen && zones.length > 0 && formerDir ? formerDir : facts.target.mountDir,
@@ -60,42 +70,67 @@ const trimmed = (set: BlockSet): BlockSet => (set.zones.length > 0 ? set : { ...
 export const hasNewPlugins = (set: BlockSet, { live }: CorefileState): boolean =>
   set.plugins.length > 0 && JSON.stringify(set.plugins) !== JSON.stringify(live?.plugins);
 
+type Tried = Partial<Pick<BlockSet, 'zones' | 'views'>>;
+
+const usesViews = ({ zones, views }: Tried = {}) => views === true || (zones?.some(({ overlay }) => overlay) ?? false);
+
+export const hasNewViews = ({ zones }: BlockSet, { live }: { live?: Tried }): boolean =>
+  usesViews({ zones }) && !usesViews(live);
+
+/** A zone that forwards stays a stub domain, and one that was authoritative stays that. */
+function withoutOverlays(set: BlockSet, { live }: CorefileState): BlockSet {
+  const zones = set.zones.flatMap((zone) => {
+    if (!zone.overlay) return zone;
+    const { domain, forward } = zone;
+    return forward ? { domain, forward } : (live?.zones.find((block) => block.domain === domain) ?? []);
+  });
+  return { ...set, zones };
+}
+
 /**
- * The wanted blocks, unless they were rejected. Then the wanted zones with the plugins that last loaded, so that a bad
- * plugin line holds up no new zone. Then the zones that last loaded, less those that must go.
+ * The wanted blocks, unless they were rejected. Then the same without overlays, and then with the plugins that last
+ * loaded, so that neither holds up another zone. Then the zones that last loaded, less those that must go.
  */
-export function chooseBlocks(wanted: BlockSet, { config, timeoutSeconds, memory }: Inputs): Choice {
+export function chooseBlocks(wanted: BlockSet, { config, timeoutSeconds, memory, images }: Inputs): Choice {
   const { live, rejected } = memory;
   const choiceOf = (candidate: BlockSet, fallback: boolean): Choice => {
     const set = trimmed(candidate);
     const revision = revisionOf(set, config);
-    const culprit = hasNewPlugins(set, memory) ? [set.plugins, config.fingerprint] : revision;
-    const blame = digest([culprit, timeoutSeconds]);
-    return { set, revision, blame, fallback, failed: rejected?.inputs.includes(blame) ?? false };
+    const zones = set.zones.map((zone) => (zone.forward ? { ...zone, overlay: undefined } : zone));
+    const shape = set.zones.some(({ overlay }) => overlay)
+      ? revisionOf({ ...set, zones, overrides: undefined }, config)
+      : revision;
+    const plugins = [set.plugins, config.fingerprint];
+    const culprits = [
+      ...(hasNewViews(set, memory) ? [[...plugins, images]] : []),
+      hasNewPlugins(set, memory) ? plugins : shape,
+    ];
+    const blames = culprits.map((culprit) => digest([culprit, timeoutSeconds]));
+    const failed = blames.find((one) => rejected?.inputs.includes(one));
+    return { set, revision, shape, blame: failed ?? blames[0] ?? '', fallback, failed: failed !== undefined };
   };
   const first = choiceOf(wanted, false);
   if (!first.failed) return first;
 
   const plugins = live?.plugins ?? [];
   // Never zones with no plugins at all: the line that failed may be the `acl` that guards them.
-  const second = live?.zones.length ? choiceOf({ ...wanted, plugins }, true) : first;
-  if (!second.failed) return second;
+  const sets = live?.zones.length ? [wanted, { ...wanted, plugins }] : [wanted];
+  for (const set of sets.flatMap((one) => (hasNewViews(one, memory) ? [one, withoutOverlays(one, memory)] : one))) {
+    const choice = choiceOf(set, true);
+    if (!choice.failed) return choice;
+  }
 
   const domains = new Set(wanted.zones.map(({ domain }) => domain));
+  const zones = live?.zones.filter(({ domain }) => domains.has(domain)) ?? [];
   const last = choiceOf(
-    {
-      ...wanted,
-      plugins,
-      views: wanted.views && live?.views,
-      zones: live?.zones.filter(({ domain }) => domains.has(domain)) ?? [],
-    },
+    { ...wanted, plugins, zones, inherit: live?.inherit, views: wanted.views && live?.views },
     true,
   );
   return last.revision === first.revision ? first : last;
 }
 
 export function afterSuccess(memory: CorefileState, { set, revision, blame, fallback }: Choice): CorefileState {
-  const live = { revision, plugins: set.plugins, zones: set.zones, views: set.views };
+  const live = { revision, plugins: set.plugins, zones: set.zones, views: set.views, inherit: set.inherit };
   const rejected =
     fallback && memory.rejected
       ? { ...memory.rejected, inputs: memory.rejected.inputs.filter((one) => one !== blame) }

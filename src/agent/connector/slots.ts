@@ -36,12 +36,12 @@ export function inSlots(inventory: Inventory, facts: Facts, artifacts: Artifacts
 
 /** `edited`: a pod may have loaded an edited file under the right serial, and would then never read the repaired one. */
 function repairsIn(before: ConfigMap['data'], added: Record<string, string>, artifacts: Artifacts, served: Artifacts) {
-  return [...artifacts].flatMap(([key, { domain, files, proof }]) =>
+  return [...artifacts].flatMap(([key, { domain, files, serial }]) =>
     [...files.keys()].flatMap((name) => {
       if (!Object.hasOwn(added, name)) return [];
       const drifted = served.get(key)?.files.get(name) === added[name];
       const edited = before?.[name] !== undefined && (drifted || !served.has(key)) && !intactFile(before[name]);
-      return { domain, serial: proof.serial, drifted, edited };
+      return { domain, serial, drifted, edited };
     }),
   );
 }

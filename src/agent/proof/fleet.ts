@@ -5,6 +5,7 @@ import type { Pod } from '../../coredns/objects.ts';
 import { ref } from '../../kube/paths.ts';
 import { childOf } from '../../runtime/shutdown.ts';
 import type { Io } from '../work.ts';
+import { Forwarders } from './forwarders.ts';
 import { Nudger } from './nudge.ts';
 import { restartsOf, startingForMs } from './pods.ts';
 import type { Prober } from './probe.ts';
@@ -19,6 +20,7 @@ const KUBELET_MS = 600;
 /** The CoreDNS pods of one connector, and what each is known to serve. */
 export class Fleet {
   goal: Goal | undefined;
+  readonly forwarders: Forwarders;
   private readonly members = new Map<string, { replica: Replica; stop: AbortController }>();
   /** By process, with the timer that ends the wait for it. */
   private readonly latecomers = new Map<string, { name: string; timer: NodeJS.Timeout }>();
@@ -28,7 +30,9 @@ export class Fleet {
   constructor(
     private readonly context: Pick<Io, 'client' | 'log' | 'metrics'> & { signal: AbortSignal; prober: Prober },
     private readonly news: ReplicaContext['news'],
-  ) {}
+  ) {
+    this.forwarders = new Forwarders({ ...context, replicas: () => this.ready, news: () => news('serial') });
+  }
 
   get ready(): Replica[] {
     return [...this.members.values()].map(({ replica }) => replica).filter(({ isReady }) => isReady);
@@ -50,6 +54,7 @@ export class Fleet {
     const goal = this.goal && isDeepStrictEqual(this.goal, wanted) ? this.goal : wanted;
     const revised = !this.goal || this.goal.revision !== goal.revision;
     this.goal = goal;
+    this.forwarders.aim(goal);
     // A restarted container is a new process, of which nothing is known.
     const byProcess = new Map(pods.map((pod) => [`${pod.metadata.uid ?? ''}/${restartsOf(pod)}`, pod]));
     for (const [id, { stop }] of this.members) {
@@ -80,6 +85,7 @@ export class Fleet {
     for (const { timer } of this.latecomers.values()) clearTimeout(timer);
     this.latecomers.clear();
     this.goal = undefined;
+    this.forwarders.aim(undefined);
   }
 
   private stopAwaiting(id: string): void {
@@ -113,4 +119,6 @@ export class Fleet {
 }
 
 /** What steps and status may know of the pods. */
-export type FleetState = Readonly<Pick<Fleet, 'goal' | 'ready' | 'starting' | 'settled'>>;
+export type FleetState = Readonly<
+  Pick<Fleet, 'goal' | 'ready' | 'starting' | 'settled'> & { forwarders: Pick<Forwarders, 'isSilent'> }
+>;

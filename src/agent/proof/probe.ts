@@ -4,6 +4,7 @@ import { createSocket } from 'node:dgram';
 import { get } from 'node:http';
 import { connect, isIPv6 } from 'node:net';
 import { decode, encode, streamEncode, type Packet } from 'dns-packet';
+import { PROBE_DOMAIN } from '../../coredns/own-blocks.ts';
 import type { Name } from '../../dns/name.ts';
 
 const TIMEOUT_MS = 1000;
@@ -28,9 +29,18 @@ function question(domain: Name): Packet {
 
 function read(message: Buffer, asked: Packet): Answer | undefined {
   try {
-    const { id, rcode = '', answers = [], additionals = [] } = decode(message) as Packet & { rcode?: string };
+    const {
+      id,
+      rcode = '',
+      answers = [],
+      authorities = [],
+      additionals = [],
+    } = decode(message) as Packet & { rcode?: string };
     if (id !== asked.id) return undefined;
-    const soa = answers.find((answer) => `${answer.name.toLowerCase()}.` === asked.questions?.[0]?.name);
+    const soa =
+      answers.find((answer) => `${answer.name.toLowerCase()}.` === asked.questions?.[0]?.name) ??
+      // An overlay's, and no other server's.
+      authorities.find((one) => one.type === 'SOA' && `${one.data.mname}.` === PROBE_DOMAIN);
     const options = additionals.flatMap((one) =>
       one.type === 'OPT' ? (one.options as { code: number; data?: Buffer }[]) : [],
     );
@@ -44,7 +54,7 @@ function read(message: Buffer, asked: Packet): Answer | undefined {
   }
 }
 
-function askOverUdp(address: string, port: number, domain: Name): Promise<Reply> {
+function askOverUdp(address: string, port: number, domain: Name, timeoutMs = TIMEOUT_MS): Promise<Reply> {
   return new Promise((resolve) => {
     const asked = question(domain);
     const socket = createSocket(isIPv6(address) ? 'udp6' : 'udp4');
@@ -56,7 +66,7 @@ function askOverUdp(address: string, port: number, domain: Name): Promise<Reply>
         .close();
       resolve(reply);
     };
-    const timer = setTimeout(finish, TIMEOUT_MS, 'unreachable');
+    const timer = setTimeout(finish, timeoutMs, 'unreachable');
     socket.on('error', () => finish('unreachable'));
     socket.on('connect', () => socket.send(encode(asked)));
     socket.on('message', (message) => {

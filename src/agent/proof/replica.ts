@@ -24,6 +24,9 @@ export interface Goal {
   proofs: ReadonlyMap<Name, Proof>;
   /** Zones that earlier revisions have too. A question for any other would be forwarded to a stranger. */
   established: ReadonlySet<Name>;
+  forwarded?: ReadonlySet<Name>;
+  /** An `acl` may refuse our questions. */
+  guarded?: boolean;
 }
 
 export interface ReplicaContext {

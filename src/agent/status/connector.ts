@@ -58,10 +58,10 @@ function fieldsOf({ outcome, remembered }: ConnectorView, replicas: readonly Rep
   return {
     ...remembered,
     warnings: outcome.warnings?.length ? outcome.warnings : undefined,
-    provisionedZones: zones.map(([key, { domain, proof }]) => ({
+    provisionedZones: zones.map(([key, { domain, serial }]) => ({
       name: splitKey(key)[1],
       domain: bareDomain(domain),
-      serialNumber: String(proof.serial),
+      serialNumber: String(serial),
     })),
     currentReplicas: current.length,
     readyReplicas: replicas.length,

@@ -17,6 +17,10 @@ export type Delivery =
       loaded: boolean;
       /** Every ready replica runs a Corefile that was right at this time. */
       corefileAsOf?: number;
+      /** Of an overlay: every ready replica's view takes the names of this serial. */
+      viewSerial?: number;
+      /** None of the servers that it forwards to answers. */
+      silent?: boolean;
       /** A replica has this serial, which is not of a version of ours: it is from before a restore, or an edit. */
       foreignSerial?: number;
     };
@@ -47,15 +51,24 @@ export function deliveryOf(
   if (off) return { off };
 
   if (!artifact || served.get(keyOf(zone))?.domain !== artifact.domain) return { serial: undefined, loaded: false };
-  const { ready, starting } = view.fleet;
-  const serials = ready.flatMap((replica) => replica.serials.get(artifact.domain) ?? []);
+  return progressIn(view, artifact, busy);
+}
+
+function progressIn({ fleet, loaded }: ConnectorView, artifact: ZoneArtifact, busy: boolean): Delivery {
+  const { ready, starting, forwarders } = fleet;
+  const { domain, proof } = artifact;
+  const serials = ready.flatMap(
+    (replica) => (proof ? replica.serials.get(domain) : replica.hasRevision ? artifact.serial : undefined) ?? [],
+  );
   const allHaveTold = serials.length > 0 && serials.length === ready.length;
   const highest = Math.max(...serials);
-  if (allHaveTold && highest > artifact.proof.serial) return { serial: 0, loaded: false, foreignSerial: highest };
+  if (allHaveTold && highest > artifact.serial) return { serial: 0, loaded: false, foreignSerial: highest };
   if (starting.length > 0) return { serial: undefined, loaded: false };
   return {
     serial: allHaveTold ? Math.min(...serials) : undefined,
-    corefileAsOf: view.loadedAsOf,
+    corefileAsOf: loaded.asOf,
+    viewSerial: loaded.views.get(domain),
+    silent: forwarders.isSilent(domain),
     loaded: !busy && ready.every(({ hasRevision }) => hasRevision),
   };
 }

@@ -48,8 +48,12 @@ function isAnswered(
   delivery: Delivery,
 ): boolean {
   if (delivery.serial === undefined) return !needed && isReady(record);
-  const { serial = 1, corefileAsOf = -Infinity } = needed ?? {};
-  return delivery.serial >= serial && (delivery.corefileAsOf ?? -Infinity) >= corefileAsOf;
+  const { serial = 1, corefileAsOf = -Infinity, viewSerial = 0 } = needed ?? {};
+  return (
+    delivery.serial >= serial &&
+    (delivery.corefileAsOf ?? -Infinity) >= corefileAsOf &&
+    (delivery.viewSerial ?? 0) >= viewSerial
+  );
 }
 
 export function says(record: DNSRecord, { state, line }: RecordReport): boolean {

@@ -20,7 +20,7 @@ const FEW = 20;
 const BULK_PAUSE_MS = 250;
 
 export interface ReporterParts {
-  zones: Pick<ZoneReconciler, 'published' | 'outgrow' | 'proved' | 'edits'>;
+  zones: Pick<ZoneReconciler, 'published' | 'outgrow' | 'routed' | 'proved' | 'edits'>;
   connectors: Pick<ConnectorReconciler, 'view'>;
   writer: StatusWriter;
   queues: QueueStates;
@@ -61,7 +61,8 @@ export class Reporter {
       const news = [
         connector.metadata.uid,
         delivery.off?.message ?? delivery.serial,
-        !delivery.off && published.unproven.size > 0 && delivery.corefileAsOf,
+        !delivery.off &&
+          [published.unproven.size > 0 && delivery.corefileAsOf, delivery.viewSerial, delivery.silent].join(),
       ].join();
       if (notes.told !== news || notes.awaitsCorefile) yield workOn('zone-status', zone);
       notes.told = news;
@@ -92,6 +93,7 @@ export class Reporter {
     const progress = zone && this.progressOf(zone);
     if (!progress || progress.published.generation !== zone.metadata.generation) return;
     const { published, delivery } = progress;
+    yield* this.parts.zones.routed(zone, delivery.off ? Infinity : (delivery.viewSerial ?? 0));
     const state = zoneState(zone, published, delivery);
     const notes = this.notesOf(published);
     notes.awaitsCorefile = state.awaitsCorefile;
@@ -99,7 +101,7 @@ export class Reporter {
     const waitMs = state.passing ? notes.grace.hold(delivery.serial) : 0;
     yield* this.dueRecords(zone, published, delivery, waitMs > 0);
     if (waitMs > 0) yield workOn('zone-status', zone, waitMs);
-    else await this.parts.writer.write(zone, state, zoneFields(zone, published));
+    else await this.parts.writer.write(zone, state, zoneFields(zone, published, delivery));
   }
 
   async record(key: string): Promise<void> {

@@ -11,10 +11,20 @@ import { monotonic } from '../../runtime/clock.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { artifactOf, type ZoneArtifact, type ZoneVersion } from '../../zone/artifact.ts';
 import type { CompiledZone } from '../../zone/compile.ts';
+import { isOverlayFile, overrideOfLine } from '../../zone/overlay.ts';
 import { isInherited } from '../migration/config-maps.ts';
 import { pauseOf } from '../migration/old-operator.ts';
 import { workOn, type Io, type QueueStates, type Work } from '../work.ts';
 import { RecordEdits } from './edits.ts';
+import {
+  afterRouting,
+  answeredSince,
+  leavingLines,
+  numbered,
+  overlayStateOf,
+  withLines,
+  type OverlayState,
+} from './overrides.ts';
 import { SerialFloors, versionOf } from './serial.ts';
 import { bytesPerChange, pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
 import { retainDerived, unreadMessage } from './unread-sources.ts';
@@ -28,6 +38,8 @@ export interface Unproven {
   serial: number;
   /** A Corefile that was right at this time, or later. */
   corefileAsOf: number;
+  /** In an overlay: the view of this serial, or a later one. */
+  viewSerial?: number;
 }
 
 /** What the agent has made of a zone. All of it can be rebuilt from the cluster. */
@@ -38,6 +50,7 @@ export interface PublishedZone {
   /** The last good version. */
   file?: ZoneVersion;
   artifact?: ZoneArtifact;
+  overlay?: OverlayState;
   configMap?: string;
   /** The generation that was last written to that ConfigMap. */
   storedGeneration?: number;
@@ -85,6 +98,15 @@ export class ZoneReconciler {
 
   proved(zone: DNSZone, record: string): void {
     this.zones.get(keyOf(zone))?.unproven.delete(record);
+  }
+
+  /** Takes note that no replica has a view older than this serial, and gives the pass that drops what has left it. */
+  routed(zone: DNSZone, serial: number): Work[] {
+    const state = this.zones.get(keyOf(zone));
+    const before = state?.overlay;
+    if (!before) return [];
+    state.overlay = afterRouting(before, serial);
+    return state.overlay.leaving.size < before.leaving.size ? [workOn('zone', zone)] : [];
   }
 
   async *reconcile(key: string): AsyncGenerator<Work> {
@@ -146,7 +168,9 @@ export class ZoneReconciler {
   private restored(zone: DNSZone): PublishedZone {
     const file = storedFile(this.io.inventory, zone);
     const configMap = zone.status?.zoneConfigmap;
-    return { uid: zone.metadata.uid, file, artifact: file && artifactOf(file), configMap, unproven: new Map() };
+    const overlay = file && isOverlayFile(file) ? overlayStateOf(file) : undefined;
+    const artifact = file && artifactOf(file, undefined, overlay && answeredSince(overlay));
+    return { uid: zone.metadata.uid, file, artifact, overlay, configMap, unproven: new Map() };
   }
 
   /** Says whether the file has changed. */
@@ -154,16 +178,26 @@ export class ZoneReconciler {
     const { domain, outcomes, recordCount, blocks } = plan;
     const last = state.file;
     const stored = state.storedGeneration === zone.metadata.generation;
-    const file = versionOf(zone, plan, {
-      last,
-      inSlot: stored ? undefined : slotCopy(this.io.inventory, zone, domain),
-      floor: this.floors.of(connectorKey(zone), domain),
-      unixSeconds: Math.floor(Date.now() / 1000),
-    });
+    const before = () =>
+      last?.domain === domain ? (state.overlay ?? overlayStateOf(last)) : overlayStateOf(undefined);
+    const next = plan.overlay ? withLines(before(), plan.lines) : undefined;
+    const render = (serial: number) => plan.render(serial, next && leavingLines(next));
+    const file = versionOf(
+      zone,
+      { domain, render },
+      {
+        last,
+        inSlot: stored ? undefined : slotCopy(this.io.inventory, zone, domain),
+        floor: this.floors.of(connectorKey(zone), domain),
+        unixSeconds: Math.floor(Date.now() / 1000),
+      },
+    );
     this.floors.raise(connectorKey(zone), domain, file.serial);
+    state.overlay = next && numbered(next, file.serial);
     this.trackRecords(state, plan, file.serial);
     this.warnOfSkippedHosts(state, plan);
-    Object.assign(state, { plan: { outcomes, recordCount }, file, artifact: artifactOf(file, blocks) });
+    const artifact = artifactOf(file, blocks, state.overlay && answeredSince(state.overlay));
+    Object.assign(state, { plan: { outcomes, recordCount }, file, artifact });
     return file !== last;
   }
 
@@ -192,7 +226,13 @@ export class ZoneReconciler {
       return record !== undefined && isReady(record) && record.status?.generatedRecord === line;
     };
     for (const [key, outcome] of outcomes) {
-      if (outcome.state === 'served' && !wasServed(key, outcome.line)) state.unproven.set(key, needs);
+      if (outcome.state === 'served' && !wasServed(key, outcome.line))
+        state.unproven.set(
+          key,
+          state.overlay
+            ? { ...needs, viewSerial: state.overlay.current.get(overrideOfLine(outcome.line))?.wanted }
+            : needs,
+        );
       this.edits.planned(key);
     }
     for (const key of state.unproven.keys()) if (!outcomes.has(key)) state.unproven.delete(key);

@@ -30,7 +30,11 @@ export interface SerialFacts {
 }
 
 /** The last version, unless the content differs or a higher serial has been seen. */
-export function versionOf(zone: DNSZone, { domain, render }: CompiledZone, facts: SerialFacts): ZoneVersion {
+export function versionOf(
+  zone: DNSZone,
+  { domain, render }: Pick<CompiledZone, 'domain' | 'render'>,
+  facts: SerialFacts,
+): ZoneVersion {
   const { last, inSlot } = facts;
   const floor = Math.max(
     last?.serial ?? 0,

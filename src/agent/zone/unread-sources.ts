@@ -7,6 +7,7 @@ import type { IndexedZone } from '../../store/zone-index.ts';
 import type { ZoneVersion } from '../../zone/artifact.ts';
 import { Rank } from '../../zone/claim.ts';
 import type { ZoneContent } from '../../zone/content.ts';
+import { isRecordLine } from '../../zone/overlay.ts';
 
 const KEY = 'Retained//';
 
@@ -25,12 +26,15 @@ export function unreadMessage(unread: readonly UnreadSource[]): string | undefin
 /** The lines of the last zone file that nothing else stands for. It does not say where each came from. */
 function derivedLines(zone: DNSZone, content: ZoneContent, text: string, inventory: Inventory): ResourceRecord[] {
   const declared = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
-  return text.split('\n').flatMap((line) => {
-    const [name = '', ttl, , type = '', value = ''] = line.split(' ');
-    const isClaimed = content.names.at(name).some(({ record }) => ['A', 'AAAA', 'CNAME'].includes(record.type));
-    if (!['A', 'AAAA', 'CNAME'].includes(type) || declared.has(line) || isClaimed) return [];
-    return parseRecord({ name, type, value, ttl }, content.domain).record ?? [];
-  });
+  return text
+    .split('\n')
+    .filter(isRecordLine)
+    .flatMap((line) => {
+      const [name = '', ttl, , type = '', value = ''] = line.split(' ');
+      const isClaimed = content.names.at(name).some(({ record }) => ['A', 'AAAA', 'CNAME'].includes(record.type));
+      if (!['A', 'AAAA', 'CNAME'].includes(type) || declared.has(line) || isClaimed) return [];
+      return parseRecord({ name, type, value, ttl }, content.domain).record ?? [];
+    });
 }
 
 /** With no `last`, lets go of what was retained. */

@@ -4,6 +4,7 @@ import { isReady } from '../../api/conditions.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { zoneFileName } from '../../coredns/slots.ts';
 import type { Inventory } from '../../store/inventory.ts';
+import { isOverlayFile } from '../../zone/overlay.ts';
 import type { Exported } from './selection.ts';
 
 const decimalEscapes = (character: string): string =>
@@ -19,6 +20,10 @@ export function exportZoneFiles(zones: readonly DNSZone[], inventory: Inventory)
     const file = storedFile(inventory, zone);
     if (!file) result.gaps.push(`DNSZone ${name} has no good zone file. Run zonewarden status to see why.`);
     else if (!isReady(zone)) result.notes.push(`DNSZone ${name} is not Active. Its last good zone file is exported.`);
+    if (file && isOverlayFile(file))
+      result.notes.push(
+        `DNSZone ${name} is an overlay. Its file has only the overrides, and is no whole zone for another server.`,
+      );
     return file ? [{ name, ...file }] : [];
   });
   for (const { name, domain, text } of found) {

@@ -1,12 +1,16 @@
 // The files that the agent would write.
 import type { DNSConnector } from '../../api/connector.ts';
 import { keyOf } from '../../api/names.ts';
-import { withBlocks, type BlockSet } from '../../coredns/blocks.ts';
+import { withBlocks } from '../../coredns/blocks.ts';
 import { IMPORT_KEY } from '../../coredns/config.ts';
+import { fewestOverrides } from '../../coredns/overrides.ts';
 import { zoneFileName } from '../../coredns/slots.ts';
-import { planZone } from '../../rules/plan.ts';
+import { oldestVersion } from '../../coredns/version.ts';
+import { pluginsToInherit } from '../../rules/capacity.ts';
+import { planZone, type GoodPlan } from '../../rules/plan.ts';
 import { reviewStored } from '../../rules/review.ts';
 import type { Inventory } from '../../store/inventory.ts';
+import { overrideOfLine } from '../../zone/overlay.ts';
 import { UsageError } from '../usage.ts';
 
 export interface Product {
@@ -15,10 +19,21 @@ export interface Product {
   text: string;
 }
 
-function blocksOf(connector: DNSConnector, zones: BlockSet['zones'], inventory: Inventory): Product[] {
+function blocksOf(connector: DNSConnector, plans: GoodPlan[], inventory: Inventory): Product[] {
   const [target, config] = [inventory.target(connector), inventory.config(connector)];
   if (!target.ok || !config.ok || reviewStored(connector, inventory).problems.length > 0) return [];
-  const set = { zones, plugins: connector.spec.corednsZoneEnaledPlugins ?? [], mountDir: target.value.mountDir };
+  const content = {
+    zones: plans.flatMap(({ blocks }) => blocks),
+    plugins: connector.spec.corednsZoneEnaledPlugins ?? [],
+  };
+  const overlays = plans.filter(({ overlay }) => overlay);
+  const set = {
+    ...content,
+    mountDir: target.value.mountDir,
+    views: oldestVersion(target.value).hasViews,
+    inherit: pluginsToInherit(connector, content, config.value),
+    overrides: new Map(overlays.map(({ domain, lines }) => [domain, fewestOverrides(lines.map(overrideOfLine))])),
+  };
   const blocks = withBlocks('', set, { ...config.value, elsewhere: [] });
   if (!blocks.ok) throw new UsageError(`DNSConnector "${keyOf(connector)}": ${blocks.problems.join()}`);
   return [{ path: `${keyOf(connector)}/${IMPORT_KEY}`, text: blocks.value }];
@@ -27,7 +42,7 @@ function blocksOf(connector: DNSConnector, zones: BlockSet['zones'], inventory: 
 /** The same manifests always give the same files, so serials are the lowest allowed and not the time. */
 export function productsOf(inventory: Inventory): Product[] {
   const products: Product[] = [];
-  const attached = new Map<DNSConnector, BlockSet['zones']>();
+  const attached = new Map<DNSConnector, GoodPlan[]>();
   for (const connector of inventory.connectors())
     if (!connector.metadata.deletionTimestamp) attached.set(connector, []);
   for (const zone of inventory.zones()) {
@@ -36,7 +51,7 @@ export function productsOf(inventory: Inventory): Product[] {
     const { namespace, name } = zone.metadata;
     const { connectorName, minimumSerial } = zone.spec;
     const connector = inventory.connector(namespace, connectorName ?? '');
-    if (connector) attached.get(connector)?.push(...plan.blocks);
+    if (connector) attached.get(connector)?.push(plan);
     // No object can be named with an underscore.
     const folder = connectorName || `_pending/${name}`;
     products.push({
@@ -44,6 +59,6 @@ export function productsOf(inventory: Inventory): Product[] {
       text: plan.render(minimumSerial || 1),
     });
   }
-  for (const [connector, zones] of attached) products.push(...blocksOf(connector, zones, inventory));
+  for (const [connector, plans] of attached) products.push(...blocksOf(connector, plans, inventory));
   return products.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -26,6 +26,8 @@ export interface ZoneReport {
   name: string;
   state: string;
   domain?: string;
+  mode: string;
+  forwardTo?: string[];
   connector?: string;
   serial?: string;
   records?: number;
@@ -76,6 +78,8 @@ function zoneReport(zone: DNSZone, snapshot: Snapshot): ZoneReport {
     name: zone.metadata.name,
     state: stateOf(zone),
     domain: zone.spec.domain,
+    mode: zone.spec.forwardTo?.length ? 'Overlay' : (zone.spec.mode ?? 'Authoritative'),
+    forwardTo: zone.spec.forwardTo,
     connector: zone.spec.connectorName,
     serial: zone.status?.currentZoneSerial,
     records: zone.status?.recordCount,
@@ -95,8 +99,8 @@ function unlisted(troubled: readonly Resource[]): string[] {
   return kind ? [`${count(troubled.length - LISTED)} more ${kind}s are not Ready. List them: ${command}`] : [];
 }
 
-const warningsOf = (connector: DNSConnector): string[] =>
-  (connector.status?.warnings ?? []).map((warning) => `Warning: DNSConnector ${keyOf(connector)}: ${warning}.`);
+const warningsOf = (object: DNSConnector | DNSZone): string[] =>
+  (object.status?.warnings ?? []).map((warning) => `Warning: ${object.kind} ${keyOf(object)}: ${warning}.`);
 
 function notesOf({ partial, inventory, namespace }: Snapshot, installation: Installation): string[] {
   const { leases, deployments, registrations } = installation;
@@ -134,7 +138,7 @@ export function reportOf(snapshot: Snapshot, installation: Installation, leading
     dnsRecords: { total: records.length, ready: records.length - unready.length },
     problems,
     notes: [
-      ...inventory.connectors().flatMap(warningsOf),
+      ...[...inventory.connectors(), ...inventory.zones()].flatMap(warningsOf),
       ...troubled.flatMap(unlisted),
       ...notesOf(snapshot, installation),
     ],

@@ -17,6 +17,8 @@ import type { Launch } from './workspace.ts';
 export const IMAGES = { coredns: 'sandbox.test/coredns:1', pause: 'sandbox.test/pause:1' };
 /** Any other CoreDNS image runs the version that the whole run uses. */
 export const OLDEST_IMAGE = `sandbox.test/coredns:${OLDEST_COREDNS}`;
+/** The same program, under a tag that tells no version. */
+export const UNTAGGED_OLDEST_IMAGE = 'sandbox.test/coredns:oldest';
 
 export interface Machine {
   range: AddressRange;
@@ -98,7 +100,9 @@ async function coredns(request: Request): Promise<Program> {
   };
   const boundary = { root, address: pod.status.podIP, env, kubeconfig: [kubeconfig, CONTEXT] as const, peer };
   return {
-    program: await corednsProgram(request.container.image === OLDEST_IMAGE ? OLDEST_COREDNS : undefined),
+    program: await corednsProgram(
+      [OLDEST_IMAGE, UNTAGGED_OLDEST_IMAGE].includes(request.container.image) ? OLDEST_COREDNS : undefined,
+    ),
     // The last of a flag counts.
     args: [...argv.slice(1), '-conf', root + corefile, '-dns.port', String(port)],
     env,

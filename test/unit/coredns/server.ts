@@ -16,8 +16,8 @@ export class Server {
   output = '';
   private stop;
 
-  constructor() {
-    onTestFinished(async () => {
+  constructor(atEnd: (cleanUp: () => Promise<void>) => unknown = onTestFinished) {
+    atEnd(async () => {
       await this.stop?.();
       rmSync(this.dir, { recursive: true });
     });
