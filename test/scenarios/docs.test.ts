@@ -1,5 +1,5 @@
-// The manifests of a page are applied in order. A `text` block after one is its exact verdict, and a `zone` block
-// lists lines that must be served by then.
+// The manifests of a page are applied in order, after the README's first zone. A `text` block after one is its exact
+// verdict, and a `zone` block lists lines that must be served by then.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -11,9 +11,13 @@ import { planZone } from '../../src/rules/plan.ts';
 import { review } from '../../src/rules/review.ts';
 import { count } from '../../src/text/wording.ts';
 import * as limits from '../../src/zone/limits.ts';
-import { connector, coredns, linesOf, Store, zone } from './objects.ts';
+import { commandsOf } from '../support/manual.ts';
+import { hasBind, serve } from '../unit/dns/programs.ts';
+import { coredns, linesOf, Store } from './objects.ts';
 
 const read = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8');
+
+const [, FIRST_ZONE] = /^```yaml\n(.*?)^```/ms.exec(read('../README.md'));
 
 function apply(yaml, store) {
   return parseAllDocuments(yaml).flatMap((document) => {
@@ -28,17 +32,14 @@ function apply(yaml, store) {
   });
 }
 
-test.each([
-  ['resources.md', []],
-  ['rules.md', [connector('coredns'), zone('lab')]],
-  ['shared-zones.md', [connector('coredns')]],
-])('the examples of %s do what it says', (page, given) => {
-  const store = new Store([...coredns('coredns'), ...given]);
+test.each(['resources.md', 'rules.md', 'shared-zones.md'])('the examples of %s do what it says', (page) => {
+  const store = new Store(coredns('coredns'));
+  expect(apply(FIRST_ZONE, store)).toEqual([]);
   const blocks = [...read(page).matchAll(/^```(\w+)\n(.*?)\n```$/gms)].map(([, language, text]) => ({
     language,
     text,
   }));
-  expect(blocks.filter(({ language }) => language === 'yaml').length).toBeGreaterThan(2);
+  expect(blocks.filter(({ language }) => language === 'yaml').length).toBeGreaterThan(1);
   for (const [index, { language, text }] of blocks.entries()) {
     const next = blocks[index + 1];
     if (language === 'yaml')
@@ -49,6 +50,18 @@ test.each([
       for (const line of text.split('\n')) expect(served).toContain(line);
     }
   }
+});
+
+// The Sandbox has no port-forward, so only the question is the README's, and not the server's address.
+test.skipIf(!hasBind)("the README's dig prints what it says", async () => {
+  const store = new Store(coredns('coredns'));
+  apply(FIRST_ZONE, store);
+  const [, port, question, answer] = /^dig @127.0.0.1 -p (\d+) (.*?) +# prints (.*)$/.exec(
+    commandsOf('../README.md', 'dig '),
+  );
+  expect(commandsOf('../README.md', 'port-forward')).toContain(` ${port}:53 `);
+  const dig = await serve('lab.example', store.plan().render(1));
+  expect(await dig(...question.split(' '))).toBe(`${answer}\n`);
 });
 
 function fieldsOf(schema, path = '') {
