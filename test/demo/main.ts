@@ -66,7 +66,7 @@ try {
   console.log('\nStarting a cluster on loopback: real etcd, kube-apiserver, controllers and two CoreDNS replicas.');
   cluster = await startSandbox();
   const narrator = new Narrator(cluster);
-  await tellStory(cluster, narrator);
+  await tellStory(cluster, narrator, process.env.COREDNS !== OLDEST_COREDNS);
   if (keep) await invite(cluster, narrator);
   else console.log('\nEvery step held. `npm run demo -- --keep` leaves the cluster up to play with.');
   staying = keep;

@@ -1,6 +1,8 @@
 // What the demo shows, step by step.
 import { type Cluster, pathOf } from '../support/cluster.ts';
+import { remove, serve, zone } from '../support/resources.ts';
 import type { Narrator } from './narrator.ts';
+import { answerEverything } from './other-server.ts';
 
 export const EXAMPLES = ['connector', 'zone', 'records'].flatMap((name) => ['-f', `deploy/examples/${name}.yaml`]);
 
@@ -9,7 +11,28 @@ const MOUNT_DIR = '/opt/coredns';
 export const waitUntilReady = (say: Narrator) =>
   say.kubectl('wait', '--for=condition=Ready', '--timeout=90s', 'dnsconnector/coredns', 'dnsrecord/www');
 
-export async function tellStory(cluster: Cluster, say: Narrator): Promise<void> {
+async function showOverlays(cluster: Cluster, say: Narrator, hasViews: boolean): Promise<void> {
+  say.step('Forward a domain to another server');
+  const server = await answerEverything('203.0.113.1');
+  try {
+    const spec = { domain: 'corp.example', connectorName: 'coredns', forwardTo: [server.address] };
+    say.show(`A DNSZone with the spec ${JSON.stringify(spec)}`);
+    await serve(cluster, { ...zone('corp'), spec });
+    say.check("that server's answer comes back", await say.lookUp('dc.corp.example'), ['203.0.113.1']);
+  } finally {
+    await remove(cluster, zone('corp')).finally(server.close);
+  }
+
+  say.step('Override one public name');
+  if (!hasViews) return say.show('This needs a newer CoreDNS. Run `COREDNS=1.14.7 npm run demo`, which compiles one.');
+  await say.kubectl('apply', '-f', 'test/demo/overlay.yaml');
+  await say.kubectl('wait', '--for=condition=Ready', '--timeout=90s', 'dnsrecord/wiki');
+  say.check('the name has our address', await say.lookUp('wiki.example.com'), ['192.0.2.20']);
+  const { nsid } = await cluster.query('wiki.example.com', 'MX', { nsid: true });
+  say.check('its MX query still goes to your own block', nsid, undefined);
+}
+
+export async function tellStory(cluster: Cluster, say: Narrator, hasViews: boolean): Promise<void> {
   const corefile = async () => (await cluster.api.get(pathOf('ConfigMap', 'coredns'))).data.Corefile;
   const processes = async () =>
     (await cluster.pods()).map(({ metadata, status }) => [metadata.uid, status.containerStatuses[0].restartCount]);
@@ -62,6 +85,8 @@ export async function tellStory(cluster: Cluster, say: Narrator): Promise<void> 
   await say.kubectl('wait', '--for=condition=Ready', '--timeout=90s', 'dnszone/reverse');
   say.check('the address has its name', await say.lookUp('11.2.0.192.in-addr.arpa', 'PTR'), ['www.lab.example']);
   say.check('no CoreDNS pod restarted', await processes(), running);
+
+  await showOverlays(cluster, say, hasViews);
 
   say.step('Delete the connector');
   await say.kubectl('delete', 'dnsconnector/coredns', '--timeout=90s');

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AGENT, type Cluster, pathOf, startCluster, WEBHOOK } from '../support/cluster.ts';
 import { hasZoneVolume } from '../support/faults.ts';
-import { connector, corefileOf, processesOf, record, remove, serve, zone } from '../support/resources.ts';
+import { connector, corefileOf, processesOf, reaches, record, remove, serve, zone } from '../support/resources.ts';
 import { expectAnswer, expectChangeGoesThrough, expectClusterNames, restarts, serveLab, WWW } from './steps.ts';
 
 const installers = {
@@ -52,6 +52,16 @@ describe.each(Object.keys(installers))('after %s', (installer) => {
   test('so is a new zone', async () => {
     await serve(cluster, zone('second'), record('host', 'second', '192.0.2.12'));
     await expectAnswer(cluster, 'host.second.example', '192.0.2.12');
+    await expectSamePods();
+  });
+
+  test('so are an override and a forwarded domain', async () => {
+    const forwarded = zone('corp', { forwardTo: ['127.0.0.1:9'] });
+    const records = [record('wiki', 'public', '192.0.2.13'), record('dc', 'corp', '192.0.2.14')];
+    await serve(cluster, zone('public', { mode: 'Overlay' }), forwarded, ...records);
+    await expectAnswer(cluster, 'wiki.public.example', '192.0.2.13');
+    await expectAnswer(cluster, 'dc.corp.example', '192.0.2.14');
+    await reaches(cluster, forwarded, 'Active', /none of the servers/);
     await expectSamePods();
   });
 

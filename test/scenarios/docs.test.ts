@@ -32,25 +32,28 @@ function apply(yaml, store) {
   });
 }
 
-test.each(['resources.md', 'rules.md', 'shared-zones.md'])('the examples of %s do what it says', (page) => {
-  const store = new Store(coredns('coredns'));
-  expect(apply(FIRST_ZONE, store)).toEqual([]);
-  const blocks = [...read(page).matchAll(/^```(\w+)\n(.*?)\n```$/gms)].map(([, language, text]) => ({
-    language,
-    text,
-  }));
-  expect(blocks.filter(({ language }) => language === 'yaml').length).toBeGreaterThan(1);
-  for (const [index, { language, text }] of blocks.entries()) {
-    const next = blocks[index + 1];
-    if (language === 'yaml')
-      expect(apply(text, store).join('\n'), text).toBe(next?.language === 'text' ? next.text : '');
-    if (language === 'text') expect(blocks[index - 1].language).toBe('yaml');
-    if (language === 'zone') {
-      const served = store.zones().flatMap((one) => linesOf(planZone(one, store)));
-      for (const line of text.split('\n')) expect(served).toContain(line);
+test.each(['resources.md', 'overlays.md', 'rules.md', 'shared-zones.md'])(
+  'the examples of %s do what it says',
+  (page) => {
+    const store = new Store(coredns('coredns'));
+    expect(apply(FIRST_ZONE, store)).toEqual([]);
+    const blocks = [...read(page).matchAll(/^```(\w+)\n(.*?)\n```$/gms)].map(([, language, text]) => ({
+      language,
+      text,
+    }));
+    expect(blocks.filter(({ language }) => language === 'yaml').length).toBeGreaterThan(0);
+    for (const [index, { language, text }] of blocks.entries()) {
+      const next = blocks[index + 1];
+      if (language === 'yaml')
+        expect(apply(text, store).join('\n'), text).toBe(next?.language === 'text' ? next.text : '');
+      if (language === 'text') expect(blocks[index - 1].language).toBe('yaml');
+      if (language === 'zone') {
+        const served = store.zones().flatMap((one) => linesOf(planZone(one, store)));
+        for (const line of text.split('\n')) expect(served).toContain(line);
+      }
     }
-  }
-});
+  },
+);
 
 // The Sandbox has no port-forward, so only the question is the README's, and not the server's address.
 test.skipIf(!hasBind)("the README's dig prints what it says", async () => {

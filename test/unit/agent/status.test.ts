@@ -22,7 +22,8 @@ const replica = (serial, more = {}) => ({
 });
 const view = (replicas, outcome = {}, starting = []) => ({
   outcome: { conditions: [], served: new Map([['kube-system/lab', artifact]]), withheld: new Map(), ...outcome },
-  fleet: { ready: replicas, starting },
+  fleet: { ready: replicas, starting, forwarders: { isSilent: () => false } },
+  loaded: { asOf: 0, views: new Map() },
 });
 
 test.each([
