@@ -7,8 +7,14 @@ import { onTestFinished } from 'vitest';
 import type { Endpoint } from '../support/dns-client.ts';
 import { systemTool } from '../support/tools.ts';
 
-/** Runs until the test ends. */
-export function startNsd(parent: string, { host, port }: Endpoint, domain: string, primary: Endpoint): void {
+/** Runs until the test ends. A concurrent test has to pass its own `onFinished`. */
+export function startNsd(
+  parent: string,
+  { host, port }: Endpoint,
+  domain: string,
+  primary: Endpoint,
+  onFinished = onTestFinished,
+): void {
   const folder = mkdtempSync(join(parent, 'nsd-'));
   const config = `server:
   ip-address: ${host}@${port}
@@ -33,7 +39,7 @@ zone:
   const closed = once(child, 'close');
   let log = '';
   child.stderr.on('data', (chunk) => (log += chunk));
-  onTestFinished(async ({ task }) => {
+  onFinished(async ({ task }) => {
     child.kill();
     await closed;
     if (task.result?.state === 'fail') console.error(log);
