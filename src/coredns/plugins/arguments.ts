@@ -94,7 +94,7 @@ const FORWARD_OPTIONS: Record<string, Synopsis> = {
   tls: {},
   tls_servername: { required: [zone] },
   policy: { required: [oneOf('random', 'round_robin', 'sequential')] },
-  health_check: { required: [duration], optional: [oneOf('no_rec')] },
+  health_check: { required: [duration], optional: [{ ...oneOf('no_rec'), open: true }] },
   next: { required: [rcode], rest: rcode, newerFrom: 0 },
   failover: { required: [failure], rest: failure, newerFrom: 0 },
   failfast_all_unhealthy_upstreams: { newerFrom: 0 },

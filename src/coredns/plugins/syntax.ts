@@ -21,6 +21,8 @@ export type Check = (statement: Statement, report: LineReport) => void;
 export interface Value {
   expected: string;
   test(word: string): boolean;
+  /** Any other word here begins arguments that only CoreDNS can judge. */
+  open?: true;
 }
 
 const value = (expected: string, test: Value['test']): Value => ({ expected, test });
@@ -121,7 +123,7 @@ export function checkWords([name = '', ...words]: readonly string[], usage: Syno
   if (missing) report.problem(`${quote([name, ...words].join(' '))} must be followed by ${missing.expected}`);
   for (const [index, word] of words.entries()) {
     const kind = kinds[index] ?? rest;
-    if (!kind) {
+    if (!kind || (kind.open && !kind.test(word))) {
       if (open) report.unchecked(`${quote(word)} after ${quote(name)}`);
       else report.problem(`${quote(word)} is one argument too many for ${quote(name)}`);
       return;
