@@ -72,7 +72,7 @@ export class Transport {
       return await this.exchange(call);
     } catch (error) {
       // It also answers 500 for a webhook that is down.
-      const itsOwn = !(error instanceof ApiError) || (error.status >= 500 && !error.message.includes('webhook'));
+      const itsOwn = !(error instanceof ApiError) || (error.status >= 500 && !/ webhook ("|for )/.test(error.message));
       if (itsOwn && !call.signal?.aborted) this.failedAt = monotonic();
       throw error;
     }

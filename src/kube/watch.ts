@@ -179,7 +179,9 @@ export class Watch<T extends Ref> {
   }
 
   private set(key: string, after: T | undefined): void {
-    const before = this.undelivered.has(key) ? this.undelivered.get(key) : this.objects.get(key);
+    const taken = this.undelivered.has(key) ? this.undelivered.get(key) : this.objects.get(key);
+    // The listener may have kept a new object before it threw, so it must hear of the deletion.
+    const before = after ? taken : (taken ?? this.objects.get(key));
     if (after) this.objects.set(key, after);
     else this.objects.delete(key);
     this.undelivered.delete(key);
