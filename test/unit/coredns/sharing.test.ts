@@ -1,0 +1,38 @@
+// A second CoreDNS that would load our blocks must be able to serve them.
+import { expect, test } from 'vitest';
+import { formatFinding } from '../../../src/api/finding.ts';
+import { review } from '../../../src/rules/review.ts';
+import { configMap, connector, coredns, COREFILE, Store } from '../../scenarios/objects.ts';
+
+function problemsOf(objects, spec = {}) {
+  const store = new Store(objects);
+  const named = connector('it', { corednsDeployment: { name: 'coredns' }, ...spec });
+  return review(store.aged(named), store).problems.map(formatFinding);
+}
+
+test('a twin is fine, and one that would never see a change is refused by name', () => {
+  const twin = () => coredns('twin', { reads: 'coredns', corefile: null })[0];
+  expect(problemsOf([...coredns('coredns'), twin()])).toEqual([]);
+  const frozen = twin();
+  Object.assign(frozen.spec.template.spec.containers[0].volumeMounts[0], {
+    mountPath: '/etc/coredns/Corefile',
+    subPath: 'Corefile',
+  });
+  expect(problemsOf([...coredns('coredns'), frozen])).toEqual([
+    expect.stringMatching(/Deployment "twin" runs the same Corefile, .* it mounts that by subPath/),
+  ]);
+});
+
+test('another Corefile that imports the same file is refused, unless our blocks go into the Corefile', () => {
+  const objects = ['coredns', 'lan'].flatMap((name) => {
+    const [workload, corefile] = coredns(name, { corefile: `${COREFILE}import /etc/custom/*.server\n` });
+    const { volumes, containers } = workload.spec.template.spec;
+    volumes.push({ name: 'custom', configMap: { name: 'coredns-custom' } });
+    containers[0].volumeMounts.push({ name: 'custom', mountPath: '/etc/custom' });
+    return [workload, corefile, configMap('coredns-custom')];
+  });
+  expect(problemsOf(objects)).toEqual([
+    expect.stringContaining('Deployment "lan" also imports from ConfigMap "coredns-custom"'),
+  ]);
+  expect(problemsOf(objects, { corednsCM: { placement: 'Corefile' } })).toEqual([]);
+});
