@@ -6,6 +6,7 @@ import { SYSTEM } from '../support/api.ts';
 import { checkout } from '../support/checkout.ts';
 import { type Cluster, pathOf, startSandbox } from '../support/cluster.ts';
 import { addShape, customConfigMap, exampleConnector, nextRelease, SHAPES, upgrade } from '../support/distributions.ts';
+import { waitLongerForInjection } from '../support/install.ts';
 import { commandsOf, shell } from '../support/manual.ts';
 import { connector, corefileOf, eventsOf, pathTo, processesOf } from '../support/resources.ts';
 import { reaches, record, remove, serve, zone } from '../support/resources.ts';
@@ -35,6 +36,7 @@ beforeAll(async () => {
   await cluster.kubectl(['create', 'namespace', LAN]);
   const values = `serve=true,webhook.replicas=1,namespaces={${[...Object.keys(SITES), LAN].join()}}`;
   await cluster.helm(['install', 'zonewarden', 'deploy/chart', `--namespace=${SYSTEM}`, `--set=${values}`]);
+  await waitLongerForInjection(cluster);
   await cluster.installed();
 });
 

@@ -8,6 +8,7 @@ import { kubeadmCorefile, pathOf, type Sandbox, startSandbox } from '../support/
 import { addShape, SHAPES } from '../support/distributions.ts';
 import { ask } from '../support/dns-client.ts';
 import { answers, COREFILE, hasZoneVolume } from '../support/faults.ts';
+import { waitLongerForInjection } from '../support/install.ts';
 import { connector, corefileOf, eventsOf, pathTo, record, remove, serve, zone } from '../support/resources.ts';
 import { systemTool } from '../support/tools.ts';
 import { startNsd } from './nsd.ts';
@@ -35,6 +36,7 @@ beforeAll(async () => {
   await Promise.all(names.map(async (name) => (sites[name] = await addShape(cluster, { coredns: SITES[name] }, name))));
   const values = `serve=true,webhook.replicas=1,namespaces={${names.join()}}`;
   await cluster.helm(['install', 'zonewarden', 'deploy/chart', `--namespace=${SYSTEM}`, `--set=${values}`]);
+  await waitLongerForInjection(cluster);
   await cluster.installed();
 });
 

@@ -28,6 +28,11 @@ export async function describeCluster(cluster: Cluster): Promise<string> {
     await add(`Corefile of ${metadata.namespace}/${metadata.name}`, 60, () => data?.Corefile);
   for (const pod of (await all('Pod')).slice(0, 12))
     await add(`log of ${pod.metadata.namespace}/${pod.metadata.name}`, 25, () => cluster.logs(pod));
+  await add('webhooks that the API server went on without', 5, async () =>
+    (await cluster.api.request('GET', '/metrics'))
+      .match(/^apiserver_admission_webhook_fail_open_count.*/gm)
+      ?.join('\n'),
+  );
   await add('cluster', 60, () => cluster.backend.diagnostics?.());
   return sections.join('\n');
 }

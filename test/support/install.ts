@@ -28,3 +28,9 @@ export async function waitForInstall(cluster: Cluster, namespace: string): Promi
     ),
   );
 }
+
+/** Where many pods start at once on few cores, the webhook may need more than its 3 s, and a pod then misses it. */
+export const waitLongerForInjection = (cluster: Cluster) =>
+  cluster.api.patch(pathOf('MutatingWebhookConfiguration', 'zonewarden'), [
+    { op: 'replace', path: '/webhooks/0/timeoutSeconds', value: 20 },
+  ]);
