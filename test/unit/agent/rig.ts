@@ -32,6 +32,8 @@ export class Rig {
   /** Gives the error with which a write fails. */
   refuse: (write: string) => Error | undefined = () => undefined;
   steady = true;
+  /** What the cache says of any zone that has sources. */
+  unread = [];
   pods = [];
   /** What the pods have loaded. */
   loaded = { revision: undefined, serials: new Map() };
@@ -54,7 +56,8 @@ export class Rig {
       },
     };
     const note = (_, reason) => this.events.push(reason);
-    const cache = { options: inventory.scope, workable: () => true, unreadSources: () => [], pods: () => this.pods };
+    const unreadSources = (kinds) => (kinds.length > 0 ? this.unread : []);
+    const cache = { options: inventory.scope, workable: () => true, unreadSources, pods: () => this.pods };
     const events = { normal: note, warning: note };
     const io = {
       inventory,
