@@ -65,7 +65,7 @@ spec:
               default: {}
               properties:
                 record:
-                  description: One resource record.
+                  description: The records of one name and type.
                   type: object
                   properties:
                     name:
@@ -78,6 +78,11 @@ spec:
                       description: The data as in a zone file, such as "10 mail.example.com.". A TXT value with no opening quote is one
                         literal text.
                       type: string
+                    values:
+                      description: "In place of value: the data of several records, which are admitted and served together."
+                      type: array
+                      items:
+                        type: string
                     ttl:
                       description: 'How long resolvers may cache the record: 300, "300" or 1h30m. The default is the ttl of the zone.'
                       x-kubernetes-int-or-string: true
@@ -142,7 +147,7 @@ spec:
                         description: The generation that this condition describes.
                         type: integer
                 generatedRecord:
-                  description: The line that stands for the record in the zone file.
+                  description: The lines that stand for the record in the zone file, one for each value.
                   type: string
                 validationPassed:
                   description: Whether the record follows the rules.

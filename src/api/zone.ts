@@ -1,7 +1,10 @@
-import { Type, type Static } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
 import type { Metadata } from '../coredns/objects.ts';
 import { commonStatus } from './conditions.ts';
+import { labelSelector } from './label-selector.ts';
+import { recordSetSchema } from './record.ts';
 import { choice, flag, integer, list, object, optional, text, texts } from './schema.ts';
+import { sourceFilter, sourceTarget } from './source-options.ts';
 
 export const ZONE_DEFAULTS = {
   hostname: 'ns1',
@@ -21,28 +24,8 @@ export const SOURCE_KIND = 'A kind of source.';
 const seconds = (description: string, value: number, minimum: number) =>
   optional(integer(description, { default: value, minimum, maximum: 2 ** 31 - 1 }));
 
-const namespaceSelector = object('The namespaces that get this grant, by their labels. {} selects all.', {
-  matchLabels: optional(
-    Type.Unsafe<Record<string, string>>({
-      type: 'object',
-      description: 'Labels that a namespace must have.',
-      additionalProperties: { type: 'string', description: 'The value of the label.' },
-    }),
-  ),
-  matchExpressions: optional(
-    list(
-      'Conditions that the labels of a namespace must meet.',
-      object('One condition.', {
-        key: text('The label.'),
-        operator: choice('In, NotIn, Exists or DoesNotExist.', ['In', 'NotIn', 'Exists', 'DoesNotExist']),
-        values: optional(texts('The values for In and NotIn.')),
-      }),
-    ),
-  ),
-});
-
 const grant = object('One grant.', {
-  namespaceSelector,
+  namespaceSelector: labelSelector('The namespaces that get this grant, by their labels. {} selects all.'),
   subdomains: optional(
     texts('Relative to the zone. The namespaces may own names at or under these. With none, any name but the apex.'),
   ),
@@ -116,6 +99,7 @@ export const zoneSpec = object('The zone, and the CoreDNS that serves it.', {
   cmPrefix: optional(
     text('The zone file is kept in the ConfigMap <cmPrefix><name>.', { default: ZONE_DEFAULTS.cmPrefix }),
   ),
+  records: optional(list('Records that stand in the zone itself, beside its DNSRecords.', recordSetSchema)),
   transferTo: optional(
     texts(
       'Addresses of secondary servers, each with an optional port. They may transfer the zone and get a NOTIFY on change.',
@@ -125,6 +109,8 @@ export const zoneSpec = object('The zone, and the CoreDNS that serves it.', {
   sources: optional(
     list('Kinds of object whose host names the zone answers for. Needs the cluster-wide install.', text(SOURCE_KIND)),
   ),
+  sourceFilter: optional(sourceFilter),
+  sourceTarget: optional(sourceTarget),
   reverseFrom: optional(
     texts('On a reverse zone: DNSZones in this namespace whose A and AAAA records get a PTR record here.'),
   ),
@@ -138,6 +124,18 @@ export const zoneStatus = object('What became of the zone.', {
   ),
   validationPassed: optional(flag('Whether the zone follows the rules.')),
   zoneConfigmap: optional(text('The ConfigMap that holds the zone file.')),
+  skippedRecords: optional(integer('Entries of spec.records that are skipped or hidden.')),
+  skippedHosts: optional(integer('Host names of sources that are skipped or hidden.')),
+  skipped: optional(
+    list(
+      'The first of both, with their causes.',
+      object('One of them.', {
+        object: optional(text('The source, as Kind namespace/name. Absent for an entry of spec.records.')),
+        field: text('Its field.'),
+        message: text('Why it is not answered.'),
+      }),
+    ),
+  ),
   warnings: optional(texts('What is in place, but does not work.')),
   checkpoint: optional(flag('Whether a good version exists. It stays served while the newest is bad.')),
 });

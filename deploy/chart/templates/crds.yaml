@@ -444,6 +444,31 @@ spec:
                   description: The zone file is kept in the ConfigMap <cmPrefix><name>.
                   type: string
                   default: coredns-zone-
+                records:
+                  description: Records that stand in the zone itself, beside its DNSRecords.
+                  type: array
+                  items:
+                    description: The records of one name and type.
+                    type: object
+                    properties:
+                      name:
+                        description: "The name as in a zone file: www, @, *.apps, _sip._tcp, or absolute with the final dot."
+                        type: string
+                      type:
+                        description: The record type in any letter case, such as A, AAAA, CNAME, MX, TXT or SRV.
+                        type: string
+                      value:
+                        description: The data as in a zone file, such as "10 mail.example.com.". A TXT value with no opening quote is one
+                          literal text.
+                        type: string
+                      values:
+                        description: "In place of value: the data of several records, which are admitted and served together."
+                        type: array
+                        items:
+                          type: string
+                      ttl:
+                        description: 'How long resolvers may cache the record: 300, "300" or 1h30m. The default is the ttl of the zone.'
+                        x-kubernetes-int-or-string: true
                 transferTo:
                   description: Addresses of secondary servers, each with an optional port. They may transfer the zone and get a NOTIFY on
                     change.
@@ -462,13 +487,13 @@ spec:
                         type: object
                         properties:
                           matchLabels:
-                            description: Labels that a namespace must have.
+                            description: Labels that it must have.
                             type: object
                             additionalProperties:
                               description: The value of the label.
                               type: string
                           matchExpressions:
-                            description: Conditions that the labels of a namespace must meet.
+                            description: Conditions that its labels must meet.
                             type: array
                             items:
                               description: One condition.
@@ -500,6 +525,65 @@ spec:
                   items:
                     description: One of Ingress, Service, HTTPRoute.
                     type: string
+                sourceFilter:
+                  description: Which objects of the kinds in sources count. One must meet all that is set.
+                  type: object
+                  properties:
+                    labelSelector:
+                      description: The objects, by their labels.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that it must have.
+                          type: object
+                          additionalProperties:
+                            description: The value of the label.
+                            type: string
+                        matchExpressions:
+                          description: Conditions that its labels must meet.
+                          type: array
+                          items:
+                            description: One condition.
+                            type: object
+                            properties:
+                              key:
+                                description: The label.
+                                type: string
+                              operator:
+                                description: In, NotIn, Exists or DoesNotExist.
+                                type: string
+                              values:
+                                description: The values for In and NotIn.
+                                type: array
+                                items:
+                                  type: string
+                    ingressClasses:
+                      description: An Ingress must have one of these classes.
+                      type: array
+                      items:
+                        type: string
+                    gatewayClasses:
+                      description: A Gateway, or the Gateway of a route, must have one of these classes.
+                      type: array
+                      items:
+                        type: string
+                    controller:
+                      description: An object with external-dns's controller annotation must have this value in it.
+                      type: string
+                sourceTarget:
+                  description: Where every derived name points, ahead of status and annotations.
+                  type: object
+                  properties:
+                    service:
+                      description: A Service, whose cluster addresses the names get.
+                      type: object
+                      properties:
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
                 reverseFrom:
                   description: "On a reverse zone: DNSZones in this namespace whose A and AAAA records get a PTR record here."
                   type: array
@@ -552,6 +636,28 @@ spec:
                 zoneConfigmap:
                   description: The ConfigMap that holds the zone file.
                   type: string
+                skippedRecords:
+                  description: Entries of spec.records that are skipped or hidden.
+                  type: integer
+                skippedHosts:
+                  description: Host names of sources that are skipped or hidden.
+                  type: integer
+                skipped:
+                  description: The first of both, with their causes.
+                  type: array
+                  items:
+                    description: One of them.
+                    type: object
+                    properties:
+                      object:
+                        description: The source, as Kind namespace/name. Absent for an entry of spec.records.
+                        type: string
+                      field:
+                        description: Its field.
+                        type: string
+                      message:
+                        description: Why it is not answered.
+                        type: string
                 warnings:
                   description: What is in place, but does not work.
                   type: array
@@ -628,7 +734,7 @@ spec:
               default: {}
               properties:
                 record:
-                  description: One resource record.
+                  description: The records of one name and type.
                   type: object
                   properties:
                     name:
@@ -641,6 +747,11 @@ spec:
                       description: The data as in a zone file, such as "10 mail.example.com.". A TXT value with no opening quote is one
                         literal text.
                       type: string
+                    values:
+                      description: "In place of value: the data of several records, which are admitted and served together."
+                      type: array
+                      items:
+                        type: string
                     ttl:
                       description: 'How long resolvers may cache the record: 300, "300" or 1h30m. The default is the ttl of the zone.'
                       x-kubernetes-int-or-string: true
@@ -705,7 +816,7 @@ spec:
                         description: The generation that this condition describes.
                         type: integer
                 generatedRecord:
-                  description: The line that stands for the record in the zone file.
+                  description: The lines that stand for the record in the zone file, one for each value.
                   type: string
                 validationPassed:
                   description: Whether the record follows the rules.

@@ -194,7 +194,6 @@ export class CorefileStep {
     if (!read.ok || read.value !== config) throw new ApiError(409, 'the Corefile changed during the pass');
     const missed =
       isImported(facts) && !lacksVolume(facts) ? followLag(this.lag, choice.revision, facts, monotonic()) : undefined;
-    this.lag = missed?.lag;
     const touchUp = choice.revision === found.revision && !isImported(facts);
     const wrote =
       (!touchUp || this.drift.mayTouchUp(monotonic())) &&
@@ -204,6 +203,8 @@ export class CorefileStep {
         missed?.due ?? false,
         choice.revision !== found.revision || inheritedDomains(found).length > 0,
       ));
+    if (wrote === 'later') return API_UNSTEADY.requeueAfterMs;
+    this.lag = missed?.lag;
     this.drift.inPlace(choice.revision, monotonic(), wrote && touchUp);
     if (wrote && isRepair) {
       io.metrics.driftRepairs.inc({ object: 'corefile' });
@@ -218,7 +219,7 @@ export class CorefileStep {
     { set, revision, shape }: Choice,
     again: boolean,
     isChange: boolean,
-  ): Promise<boolean> {
+  ): Promise<boolean | 'later'> {
     const { io } = this;
     const { namespace, config } = facts;
     const { configMap: name, key } = config.home;
@@ -234,7 +235,7 @@ export class CorefileStep {
       return false;
     }
     // Only to tidy or to repeat the same blocks is not worth a reload while the API server fails.
-    if (!isChange && !(await io.client.isSteady(API_STEADY_MS))) return false;
+    if (!isChange && !(await io.client.isSteady(API_STEADY_MS))) return 'later';
     const data = { [key]: before === text.value ? shifted(text.value) : text.value };
     if (home) await io.configMaps.patch(home, { data });
     else
