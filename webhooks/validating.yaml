@@ -8,7 +8,7 @@ metadata:
   annotations:
     # Without this, AKS keeps the webhook out of kube-system.
     admissions.enforcer/disabled: 'true'
-# Two entries, because evaluating a match condition would slow every create.
+# Creates and updates have an entry each, because evaluating a match condition would slow every create.
 webhooks:
   - name: create.zonewarden.monkale.io
     # No caBundle: the webhook writes it, and applying this file again leaves it alone.
@@ -42,5 +42,38 @@ webhooks:
         expression: object.?spec.orValue({}) != oldObject.?spec.orValue({})
     failurePolicy: Fail
     timeoutSeconds: 10
+    sideEffects: None
+    admissionReviewVersions: [v1]
+  - name: delete.zonewarden.monkale.io
+    clientConfig:
+      service: { name: zonewarden-webhook, namespace: kube-system, path: /validate, port: 443 }
+    rules:
+      - apiGroups: [monkale.monkale.io]
+        apiVersions: [v1alpha1]
+        resources: [dnsconnectors, dnszones]
+        operations: [DELETE]
+        scope: Namespaced
+    matchConditions:
+      - name: protection
+        expression: oldObject.metadata.?annotations[?'zonewarden/protect'].orValue('') != 'true'
+    # Only for a warning, so deleting works while the webhook is down.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    sideEffects: None
+    admissionReviewVersions: [v1]
+  - name: protect.zonewarden.monkale.io
+    clientConfig:
+      service: { name: zonewarden-webhook, namespace: kube-system, path: /validate, port: 443 }
+    rules:
+      - apiGroups: [monkale.monkale.io]
+        apiVersions: [v1alpha1]
+        resources: [dnsconnectors, dnszones]
+        operations: [DELETE]
+        scope: Namespaced
+    matchConditions:
+      - name: protection
+        expression: oldObject.metadata.?annotations[?'zonewarden/protect'].orValue('') == 'true'
+    failurePolicy: Fail
+    timeoutSeconds: 2
     sideEffects: None
     admissionReviewVersions: [v1]

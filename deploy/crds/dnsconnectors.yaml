@@ -15,6 +15,8 @@ spec:
     listKind: DNSConnectorList
     plural: dnsconnectors
     singular: dnsconnector
+    shortNames:
+      - dnsc
     categories:
       - zonewarden
   versions:

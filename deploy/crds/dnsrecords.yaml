@@ -15,6 +15,8 @@ spec:
     listKind: DNSRecordList
     plural: dnsrecords
     singular: dnsrecord
+    shortNames:
+      - dnsr
     categories:
       - zonewarden
   versions:
@@ -32,7 +34,7 @@ spec:
           jsonPath: .spec.record.type
         - name: Record Value
           type: string
-          jsonPath: .spec.record.value
+          jsonPath: .['status.valueSummary','spec.record.value']
         - name: Zone Reference
           type: string
           jsonPath: .spec.dnsZoneRef.name
@@ -46,6 +48,8 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
+      selectableFields:
+        - jsonPath: .spec.dnsZoneRef.name
       schema:
         openAPIV3Schema:
           description: One record of a DNSZone.
@@ -148,6 +152,9 @@ spec:
                         type: integer
                 generatedRecord:
                   description: The lines that stand for the record in the zone file, one for each value.
+                  type: string
+                valueSummary:
+                  description: The start of a long value, or of several, for kubectl get.
                   type: string
                 validationPassed:
                   description: Whether the record follows the rules.

@@ -15,6 +15,8 @@ spec:
     listKind: DNSZoneList
     plural: dnszones
     singular: dnszone
+    shortNames:
+      - dnsz
     categories:
       - zonewarden
   versions:

@@ -11,6 +11,8 @@ export interface Request {
   dryRun: boolean;
   /** Absent for a DELETE. */
   object: Record<string, unknown> | undefined;
+  /** The metadata of what a DELETE would remove. */
+  deleted?: Record<string, unknown>;
 }
 
 export interface Decision {
@@ -24,7 +26,7 @@ export type Handler = (request: Request) => Decision | Promise<Decision>;
 export function readReview(body: unknown): Request | undefined {
   if (!isObject(body) || body.apiVersion !== API_VERSION || body.kind !== 'AdmissionReview' || !isObject(body.request))
     return undefined;
-  const { uid, kind, operation, namespace, dryRun, object } = body.request;
+  const { uid, kind, operation, namespace, dryRun, object, oldObject } = body.request;
   if (typeof uid !== 'string' || typeof operation !== 'string' || !isObject(kind) || typeof kind.kind !== 'string')
     return undefined;
   const hasObject = isObject(object) && isObject(object.metadata);
@@ -36,6 +38,8 @@ export function readReview(body: unknown): Request | undefined {
     namespace: typeof namespace === 'string' ? namespace : '',
     dryRun: dryRun === true,
     object: hasObject ? object : undefined,
+    deleted:
+      operation === 'DELETE' && isObject(oldObject) && isObject(oldObject.metadata) ? oldObject.metadata : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import { isObject } from '../api/json.ts';
 import { isOurKind, type Resource } from '../api/kinds.ts';
 import type { ClusterCache } from '../kube/cache.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { reviewDeletion } from '../rules/deletion.ts';
 import { review } from '../rules/review.ts';
 import { clusterAddresses, servicesIn } from './cluster-addresses.ts';
 import type { Handler } from './envelope.ts';
@@ -16,7 +17,12 @@ export function validator(cache: ClusterCache, client: KubeClient, signal: Abort
   const addresses = clusterAddresses(client);
   cache.subscribe({ changed: (after) => after && inFlight.cached(after) }, signal);
 
-  return async ({ kind, namespace, dryRun, object }) => {
+  return async ({ kind, namespace, dryRun, object, deleted }) => {
+    if (deleted && isOurKind(kind))
+      return reviewDeletion(
+        { kind, metadata: { ...(deleted as unknown as Resource['metadata']), namespace } },
+        cache.inventory,
+      );
     if (!object || !isOurKind(kind)) return {};
     const metadata = { ...(object.metadata as Resource['metadata']), namespace };
     const resource = { kind, metadata, spec: object.spec ?? {} } as Resource;

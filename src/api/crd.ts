@@ -32,7 +32,7 @@ function structural(schema: Schema, sourceKinds: readonly string[]): object {
 }
 
 export function customResourceDefinition(kind: Resource['kind'], sourceKinds: readonly string[]) {
-  const { plural, description, spec, status, columns } = KINDS[kind];
+  const { plural, shortName, description, spec, status, columns } = KINDS[kind];
   const properties = {
     apiVersion: { description: 'The group and version of the object.', type: 'string' },
     kind: { description: 'The kind of the object.', type: 'string' },
@@ -57,7 +57,14 @@ export function customResourceDefinition(kind: Resource['kind'], sourceKinds: re
     spec: {
       group: GROUP,
       scope: 'Namespaced',
-      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), categories: ['zonewarden'] },
+      names: {
+        kind,
+        listKind: `${kind}List`,
+        plural,
+        singular: kind.toLowerCase(),
+        shortNames: [shortName],
+        categories: ['zonewarden'],
+      },
       versions: [
         {
           name: VERSION,
@@ -65,6 +72,7 @@ export function customResourceDefinition(kind: Resource['kind'], sourceKinds: re
           storage: true,
           subresources: { status: {} },
           additionalPrinterColumns: columns,
+          selectableFields: kind === 'DNSRecord' ? [{ jsonPath: '.spec.dnsZoneRef.name' }] : undefined,
           schema: { openAPIV3Schema: { description, type: 'object', properties } },
         },
       ],

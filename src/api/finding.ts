@@ -48,3 +48,7 @@ export function formatRefusal(kind: string, name: string, problems: Finding[]): 
 }
 
 export const listFindings = (findings: readonly Finding[]): string => findings.map(formatFinding).join('; ');
+
+export const distinct = (findings: readonly Finding[]): Finding[] => [
+  ...new Map(findings.map((one) => [formatFinding(one), one])).values(),
+];

@@ -14,6 +14,7 @@ const wideMessage = { ...column('Message', ready('message')), priority: 1 };
 export const KINDS = {
   DNSConnector: {
     plural: 'dnsconnectors',
+    shortName: 'dnsc',
     description: 'Attaches the DNSZones that name it to one CoreDNS workload.',
     spec: connectorSpec,
     status: connectorStatus,
@@ -21,6 +22,7 @@ export const KINDS = {
   },
   DNSZone: {
     plural: 'dnszones',
+    shortName: 'dnsz',
     description: 'A DNS zone that CoreDNS answers for.',
     spec: zoneSpec,
     status: zoneStatus,
@@ -35,13 +37,15 @@ export const KINDS = {
   },
   DNSRecord: {
     plural: 'dnsrecords',
+    shortName: 'dnsr',
     description: 'One record of a DNSZone.',
     spec: recordSpec,
     status: recordStatus,
     columns: [
       column('Record Name', '.spec.record.name'),
       column('Record Type', '.spec.record.type'),
-      column('Record Value', '.spec.record.value'),
+      // The first of the two that is there.
+      column('Record Value', ".['status.valueSummary','spec.record.value']"),
       column('Zone Reference', '.spec.dnsZoneRef.name'),
       lastChange,
       state,

@@ -38,6 +38,7 @@ export const recordSpec = object('The record, and the zone that it belongs to.',
 export const recordStatus = object('What became of the record.', {
   ...commonStatus,
   generatedRecord: optional(text('The lines that stand for the record in the zone file, one for each value.')),
+  valueSummary: optional(text('The start of a long value, or of several, for kubectl get.')),
   validationPassed: optional(flag('Whether the record follows the rules.')),
 });
 

@@ -27,6 +27,9 @@ interface Schema {
 let ajv: Ajv | undefined;
 const validators: Partial<Record<Resource['kind'], ValidateFunction>> = {};
 
+/** An empty TXT record is one. */
+const isOnlyValue = (name: string, parent: Fields) => name === 'value' && !parent.values;
+
 /** A copy without unset fields: the API server drops nulls, and Go clients write "" for an unset string. */
 function withoutUnset(schema: Schema | undefined, value: unknown): unknown {
   if (!schema) return value;
@@ -35,7 +38,8 @@ function withoutUnset(schema: Schema | undefined, value: unknown): unknown {
   const fields: [string, unknown][] = [];
   for (const [name, field] of Object.entries(value)) {
     const known = schema.properties && Object.hasOwn(schema.properties, name) ? schema.properties[name] : undefined;
-    const unset = known && (field === null || (field === '' && !schema.required?.includes(name)));
+    const unset =
+      known && (field === null || (field === '' && !schema.required?.includes(name) && !isOnlyValue(name, value)));
     if (!unset) fields.push([name, withoutUnset(known, field)]);
   }
   return Object.fromEntries(fields);

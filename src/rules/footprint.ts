@@ -43,8 +43,11 @@ export function checkOwnMemory(
   for (const state of zoneData.index.all()) {
     const size = sizeOfZone(state, inventory);
     load.zones++;
-    load.records += size.records - (state.content?.usage.records ?? 0);
-    load.bytes += size.bytes - (state.content?.usage.bytes ?? 0);
+    const { records: owners, inline, usage, origin } = state.content ?? {};
+    // Its DNSRecords have been counted, each as one record.
+    const counted = (owners?.size ?? 0) - (inline?.entries ?? 0) + (origin?.generated.length ?? 0);
+    load.records += Math.max(0, size.records - counted);
+    load.bytes += size.bytes - (usage?.bytes ?? 0) + (inline?.bytes ?? 0);
   }
   for (const { workload, limit, cost, value } of limits) {
     const needed = memoryFor(load, cost) / share;

@@ -1,11 +1,11 @@
 // What is legal, and probably not what was meant.
-import type { Findings } from '../api/finding.ts';
+import { distinct, Findings } from '../api/finding.ts';
 import { bareDomain } from '../api/names.ts';
 import { takes } from '../coredns/overrides.ts';
 import { isAtOrUnder, type Name } from '../dns/name.ts';
 import { inOneSet } from '../dns/record.ts';
 import { shareServer, type IndexedZone, type ZoneIndex } from '../store/zone-index.ts';
-import { describe, type Claim } from '../zone/claim.ts';
+import { describe, isDerived, type Claim } from '../zone/claim.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { AT_CUT, hidingOf, isAddressClaim, type Hiders } from '../zone/hiding.ts';
 import { ancestorsOf } from '../zone/name-tree.ts';
@@ -124,7 +124,16 @@ function hidingWarning(claim: Claim, { content, counts }: RecordContext): string
   return hidden && `this delegation hides ${hidden.record.name} (${describe(hidden, claim.namespace)})`;
 }
 
-export function warnAboutRecord(claim: Claim, around: RecordContext, findings: Findings): void {
+export function warnAboutSet(claims: readonly Claim[], around: Omit<RecordContext, 'peers'>, findings: Findings): void {
+  const found = new Findings();
+  for (const claim of claims) {
+    const peers = (other: Claim) => around.counts(other) && !isDerived(other) && other.namespace === claim.namespace;
+    warnAboutRecord(claim, { ...around, peers }, found);
+  }
+  findings.include({ warnings: distinct(found.warnings) });
+}
+
+function warnAboutRecord(claim: Claim, around: RecordContext, findings: Findings): void {
   const { content } = around;
   const { name, type, data } = claim.record;
   findings.warn(

@@ -6,7 +6,7 @@ import { isAtOrUnder } from '../dns/name.ts';
 import { DNS_RECORD, REPLACES_FIELD, zoneKeysOf } from '../sources/dns-record.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
-import { isDerived, Rank, type Claim } from '../zone/claim.ts';
+import { Rank, type Claim } from '../zone/claim.ts';
 import { waitingMessage } from '../zone/compile.ts';
 import { Draft, hides } from '../zone/conflicts.ts';
 import type { ZoneContent } from '../zone/content.ts';
@@ -17,7 +17,7 @@ import { declaredUsage, servedAround, skippedIn, type Skipped } from '../zone/se
 import { total } from '../zone/usage.ts';
 import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
 import { checkFootprint } from './footprint.ts';
-import { warnAboutRecord } from './record-warnings.ts';
+import { warnAboutSet } from './record-warnings.ts';
 import { hidersOf, isServed, zoneFinder } from './routes.ts';
 
 /** The running totals include claims that are skipped, so only when they say no is it worth counting exactly. */
@@ -31,11 +31,11 @@ function overflow(key: string, claims: readonly Claim[], content: ZoneContent): 
 }
 
 /** Judges the claim as the youngest of its rank. What its stored version keeps out stays out, and is no rival. */
-function admit(claim: Claim, content: ZoneContent, findings: Findings): Skipped {
+function admit(claim: Claim, set: readonly Claim[], content: ZoneContent, findings: Findings): Skipped {
   const { served, skipped } = servedAround(claim, content);
   const others = served.filter(({ key }) => key !== claim.key);
   const rivals = others.filter(({ rank }) => rank <= claim.rank);
-  findings.include({ problems: new Draft(content, rivals).conflicts(claim) });
+  findings.include({ problems: new Draft(content, rivals).conflicts(claim, set) });
   if (claim.rank !== Rank.own) return skipped;
   const { name } = claim.record;
   const displaced = others.find(
@@ -110,11 +110,10 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   const reading = content.read(key, object, DNS_RECORD.contribute(object));
   findings.include(reading);
   const stored = admission ? [] : content.claimsOf(key);
-  const judged = reading.claims.map((claim) => ({
-    claim,
-    skipped: stored.length > 0 ? skippedIn(content) : admit(claim, content, findings),
-  }));
-  for (const claim of stored) findings.include({ problems: skippedIn(content).get(claim) });
+  // The claims of a set have one name and type, so they meet the same rivals.
+  const [first] = reading.claims;
+  const skipped = first && stored.length === 0 ? admit(first, reading.claims, content, findings) : undefined;
+  if (stored[0]) findings.include({ problems: skippedIn(content).get(stored[0]) });
   if (stored.length === 0) {
     findings.include({ problems: overflow(key, reading.claims, content) });
     checkGrowth(key, reading.claims, state, inventory, findings);
@@ -132,7 +131,6 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
     findings.include({ problems: loops.slice(0, 1) });
   }
   if (admission && findings.problems.length === 0) checkFootprint(object, reading.claims, inventory, findings);
-  const [first] = reading.claims;
   if (!first || findings.problems.length > 0) return;
 
   const awaited = content.waitsFor(first);
@@ -142,9 +140,7 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
       'metadata.namespace',
       `there is no manifest of Namespace "${first.namespace}", so its labels are taken to fit the zone's grant`,
     );
-  for (const { claim, skipped } of judged) {
-    const counts = (other: Claim) => other.key !== key && !skipped.has(other) && !awaited.includes(other.key);
-    const peers = (other: Claim) => counts(other) && !isDerived(other) && other.namespace === claim.namespace;
-    warnAboutRecord(claim, { state, content, index: inventory.zoneData.index, hiders, counts, peers }, findings);
-  }
+  const unserved = skipped ?? skippedIn(content);
+  const counts = (other: Claim) => other.key !== key && !unserved.has(other) && !awaited.includes(other.key);
+  warnAboutSet(reading.claims, { state, content, index: inventory.zoneData.index, hiders, counts }, findings);
 }

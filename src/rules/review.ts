@@ -1,10 +1,11 @@
-import type { Resource } from '../api/kinds.ts';
-import { judgeConnector } from './connector.ts';
 import { Findings, type Verdict } from '../api/finding.ts';
-import type { Inventory } from '../store/inventory.ts';
-import { judgeRecord } from './record.ts';
+import type { Resource } from '../api/kinds.ts';
 import { scopeProblem } from '../api/scope.ts';
 import { unknownField } from '../api/shape.ts';
+import type { Inventory } from '../store/inventory.ts';
+import { judgeConnector } from './connector.ts';
+import { judgeInline } from './inline.ts';
+import { judgeRecord } from './record.ts';
 import { checkZoneChange } from './zone-change.ts';
 import { zoneProblems, zoneWarnings } from './zone.ts';
 
@@ -24,6 +25,7 @@ function judge(object: Resource, inventory: Inventory, admission: boolean): Verd
   } else {
     const state = inventory.zoneData.stateFor(object);
     findings.include({ problems: zoneProblems(state, inventory), warnings: zoneWarnings(state, inventory) });
+    judgeInline(state, inventory, admission, findings);
     if (admission) checkZoneChange(state, inventory, findings);
   }
   return { problems: findings.problems, warnings: findings.warnings };

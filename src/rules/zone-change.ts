@@ -5,7 +5,7 @@ import { isCoreDNS, targetsOf } from '../coredns/target.ts';
 import { isAtOrUnder } from '../dns/name.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
-import { recordNames } from '../zone/claim.ts';
+import { isInline, recordNames } from '../zone/claim.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { loopsBack, ownServers } from '../zone/other-servers.ts';
 import { skippedIn } from '../zone/settlement.ts';
@@ -27,7 +27,7 @@ function unserved(content: ZoneContent, before: ZoneContent | undefined): Loss[]
     ...[...content.records].map(([key, { problems, ungranted = false }]) => ({ key, problems, revoked: ungranted })),
     ...[...skippedIn(content)].map(([{ key, grant }, problems]) => ({ key, problems, revoked: sameDomain && !!grant })),
   ]
-    .filter(({ problems }) => problems.length > 0)
+    .filter(({ key, problems }) => problems.length > 0 && !isInline(key))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
 }
 
@@ -47,9 +47,19 @@ function checkRecords(content: ZoneContent, before: ZoneContent | undefined, fin
   const lost = losses.filter(({ key }) => before.claimsOf(key).some((claim) => !skippedIn(before).has(claim)));
   const samePrimary = JSON.stringify(content.origin.generated) === JSON.stringify(before.origin.generated);
   const changed = content.origin.overlay === before.origin.overlay ? 'spec.primaryNS' : 'spec.mode';
-  const field = content.domain !== before.domain ? 'spec.domain' : samePrimary ? 'spec' : changed;
+  const field =
+    content.domain !== before.domain
+      ? 'spec.domain'
+      : samePrimary
+        ? content.inline.entries > 0
+          ? 'spec.records'
+          : 'spec'
+        : changed;
   findings.refuse(field, summary(lost.filter(({ revoked }) => !revoked)));
-  findings.warn('spec.access', summary(lost.filter(({ revoked }) => revoked)));
+  findings.warn(
+    content.inline.bytes > before.inline.bytes ? field : 'spec.access',
+    summary(lost.filter(({ revoked }) => revoked)),
+  );
 }
 
 /** Relative targets move with the zone, and absolute ones stay behind. */
@@ -118,7 +128,13 @@ export function checkZoneChange(state: IndexedZone, inventory: Inventory, findin
   findings.warn('spec.domain', strandedTargets(content, before?.content));
   checkRecursion(state, before, inventory, findings);
   checkForward(state, inventory, findings);
-  if (!before) checkOwnMemory({ zones: 1 }, 'spec', inventory, findings);
+  const { entries = 0, bytes = 0 } = before?.content?.inline ?? {};
+  const growth = {
+    zones: before ? 0 : 1,
+    records: content.inline.entries - entries,
+    bytes: content.inline.bytes - bytes,
+  };
+  if (!before || growth.bytes > 0) checkOwnMemory(growth, 'spec', inventory, findings);
 
   const { namespace } = zone.metadata;
   if (settings.connectorName === undefined) return;

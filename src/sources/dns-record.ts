@@ -5,7 +5,8 @@ import { API_VERSION, REPLACES_ANNOTATION } from '../api/names.ts';
 import { objectNameProblem } from '../api/object-name.ts';
 import type { DNSRecord } from '../api/record.ts';
 import { checkShape, type LooseSpec } from '../api/shape.ts';
-import type { Contribution, FieldPaths, SourceKind } from './kind.ts';
+import type { Contribution, SourceKind } from './kind.ts';
+import { fieldsAt, readRecordSet } from './record-set.ts';
 
 export const REPLACES_FIELD = `metadata.annotations.${REPLACES_ANNOTATION}`;
 
@@ -33,18 +34,12 @@ export function keptBytes({ metadata, spec }: DNSRecord): number {
     ...(metadata.finalizers ?? []),
     dnsZoneRef?.name,
     dnsZoneRef?.namespace,
-    ...Object.values(record ?? {}),
+    ...Object.values(record ?? {}).flat(),
   ];
   return texts.reduce<number>((sum, text) => sum + (typeof text === 'string' ? text.length : 0), 0);
 }
 
-const FIELDS: FieldPaths = {
-  set: 'spec.record',
-  name: 'spec.record.name',
-  type: 'spec.record.type',
-  value: 'spec.record.value',
-  ttl: 'spec.record.ttl',
-};
+const FIELDS = fieldsAt('spec.record');
 
 export const DNS_RECORD = {
   kind: 'DNSRecord',
@@ -66,9 +61,14 @@ export const DNS_RECORD = {
     findings.refuse('spec.dnsZoneRef.name', objectNameProblem(spec.dnsZoneRef?.name, 'DNSZone'));
     const replaced = replacedNames(object);
     for (const name of replaced) findings.warn(REPLACES_FIELD, objectNameProblem(name, 'DNSRecord'));
-    const { name, type, value, ttl } = spec.record ?? {};
+    const { set, problem } = readRecordSet(spec.record ?? {}, FIELDS);
+    // A value that is misshapen or misspelt has had its message.
+    const told = problems.some(
+      ({ field, message }) => field.startsWith(FIELDS.value) || /Did you mean "values?"/.test(message),
+    );
+    if (problem && spec.record && !told) findings.refuse(problem.field, problem.message);
     return {
-      sets: [{ name, ttl, values: [{ type, value }], fields: FIELDS }],
+      sets: [set],
       replaces: replaced.length > 0 ? replaced.map((other) => `${object.metadata.namespace}/${other}`) : undefined,
       problems: findings.problems,
       warnings: findings.warnings,

@@ -88,6 +88,7 @@ export class Zones {
     const settings = readZoneSettings(zone, this.scope);
     const { namespace, name } = zone.metadata;
     const content = settings.origin && new ZoneContent({ namespace, name }, settings.origin, this.labelsOf);
+    content?.putInline(zone);
     if (content) for (const [key, record] of this.recordsOf(zone)) content.putRecord(key, record);
     return { zone, settings, content };
   }

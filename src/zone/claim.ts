@@ -13,7 +13,7 @@ export function rankOf(declared: boolean, grant: Grant | undefined): number {
 
 /** A resource record that something wants in a zone. */
 export interface Claim {
-  /** `namespace/name` of a DNSRecord, or `Kind/namespace/name` of a source. */
+  /** `namespace/name` of a DNSRecord, `Kind/namespace/name` of a source, or the field of one of the zone's `records`. */
   key: string;
   namespace: string;
   created: string;
@@ -48,8 +48,16 @@ export const occludes = ({ record, rank }: Claim): boolean =>
 
 export const nameOfKey = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
 
-export const recordNames = (keys: readonly string[]): string =>
-  `DNSRecord${keys.length > 1 ? 's' : ''} ${some(keys.map((key) => JSON.stringify(nameOfKey(key))))}`;
+export const isInline = (key: string): boolean => key.startsWith('spec.records[');
+
+export function recordNames(keys: readonly string[]): string {
+  const names = [...new Set(keys)].flatMap((key) => (isInline(key) ? [] : JSON.stringify(nameOfKey(key))));
+  const inline = [...new Set(keys)].filter(isInline);
+  return [
+    ...(names.length > 0 ? [`DNSRecord${names.length > 1 ? 's' : ''} ${some(names)}`] : []),
+    ...(inline.length > 0 ? [`the zone's ${some(inline)}`] : []),
+  ].join(', and ');
+}
 
 /** Where a claim comes from, as much as a reader in that namespace may know. */
 export function describe(claim: Claim, reader: string): string {

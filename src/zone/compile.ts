@@ -5,7 +5,7 @@ import type { Name } from '../dns/name.ts';
 import { inOneSet, recordLine } from '../dns/record.ts';
 import { renderZone } from '../dns/zone-file.ts';
 import type { SourceObject } from '../sources/registry.ts';
-import { isDerived, Rank, recordNames, type Claim } from './claim.ts';
+import { isDerived, isInline, Rank, recordNames, type Claim } from './claim.ts';
 import { MOST_PROBLEMS, type ZoneContent } from './content.ts';
 import { hidingOf, suspectsIn, type Hiders } from './hiding.ts';
 import { extraLines } from './overlay.ts';
@@ -29,10 +29,13 @@ export interface SkippedHost {
 export interface CompiledZone {
   domain: Name;
   recordCount: number;
-  /** By the key of each DNSRecord of the zone. */
+  /** By the key of each DNSRecord or entry of `records`. The lines of a set are joined by line ends. */
   outcomes: ReadonlyMap<string, Outcome>;
-  /** Its record lines. */
+  /** Its record lines, and the claim behind each. */
   lines: readonly string[];
+  authors: readonly Claim[];
+  /** Of the zone's own `records`, one cause for each that is skipped or hidden. */
+  skippedEntries: Finding[];
   /** `leaving`: lines that an overlay has lost, and that a view may still send queries to. */
   render: (serial: number, leaving?: readonly string[]) => string;
   skippedHosts: SkippedHost[];
@@ -40,6 +43,9 @@ export interface CompiledZone {
 
 export const waitingMessage = (keys: readonly string[]): string =>
   `waits for the deletion of ${recordNames(keys)}, which it replaces`;
+
+const linesWith = (before: Outcome | undefined, line: string): string =>
+  before && 'line' in before && before.line ? `${before.line}\n${line}` : line;
 
 const skippedFor = (problems: readonly Finding[]): Outcome => ({
   state: 'skipped',
@@ -58,7 +64,10 @@ function servedClaims(content: ZoneContent, skipped: Skipped, maxTtl: number, ou
     if (skipped.has(claim)) return false;
     const awaited = claim.replaces && content.waitsFor(claim);
     if (!awaited?.length) return true;
-    const line = recordLine(claim.record, Math.min(content.ttlOf(claim.record), maxTtl));
+    const line = linesWith(
+      outcomes.get(claim.key),
+      recordLine(claim.record, Math.min(content.ttlOf(claim.record), maxTtl)),
+    );
     outcomes.set(claim.key, { state: 'waiting', line, message: `The record ${waitingMessage(awaited)}` });
     return false;
   });
@@ -68,6 +77,7 @@ function servedClaims(content: ZoneContent, skipped: Skipped, maxTtl: number, ou
 function writeLines(claims: Claim[], content: ZoneContent, maxTtl: number, outcomes: Map<string, Outcome>) {
   const head: string[] = [];
   const body: string[] = [];
+  const authors: Claim[] = [];
   const inSet = (a: Claim, b: Claim | undefined) => b !== undefined && inOneSet(a.record, b.record);
   let ttl = 0;
   claims.forEach((claim, at) => {
@@ -80,14 +90,18 @@ function writeLines(claims: Claim[], content: ZoneContent, maxTtl: number, outco
     }
     const served: Claim['served'] =
       ttl === content.ttlOf(claim.record) ? claim.served : { state: 'served', line: recordLine(claim.record, ttl) };
-    if ((claim.rank === Rank.own || claim.rank === Rank.guest) && !outcomes.has(claim.key))
-      outcomes.set(claim.key, served);
+    if (claim.rank === Rank.own || claim.rank === Rank.guest) {
+      const before = outcomes.get(claim.key);
+      outcomes.set(claim.key, before ? { state: 'served', line: linesWith(before, served.line) } : served);
+    }
     if (continues && previous?.record.data === claim.record.data) return;
-    if (claim.rank !== Rank.generated) body.push(served.line);
-    else if (claim.record.type === 'NS') head.unshift(served.line);
+    if (claim.rank !== Rank.generated) {
+      body.push(served.line);
+      authors.push(claim);
+    } else if (claim.record.type === 'NS') head.unshift(served.line);
     else head.push(served.line);
   });
-  return { head, body };
+  return { head, body, authors };
 }
 
 function hiddenClaims(content: ZoneContent, skipped: Skipped, hiders: Hiders): Skipped {
@@ -98,6 +112,12 @@ function hiddenClaims(content: ZoneContent, skipped: Skipped, hiders: Hiders): S
     if (message !== undefined) hidden.set(claim, [{ field: claim.fields.name, message }]);
   }
   return hidden;
+}
+
+function skippedEntries(content: ZoneContent, skipped: Skipped): Finding[] {
+  return [...(content.inline.entries > 0 ? content.records : [])].flatMap(([key, { claims, problems }]) =>
+    isInline(key) ? (problems[0] ?? claims.flatMap((claim) => skipped.get(claim) ?? [])[0] ?? []) : [],
+  );
 }
 
 function skippedHosts(content: ZoneContent, skipped: Skipped): SkippedHost[] {
@@ -137,13 +157,14 @@ export function compileZone(
     const used = content.emptyBytes + total(claims, ({ bytes }) => bytes);
     claims = claims.concat(pointersFor(content, forwardZones, used));
   }
-  const { head, body } = writeLines(claims, content, success, outcomes);
+  const { head, body, authors } = writeLines(claims, content, success, outcomes);
   const hidden = hiddenClaims(content, skipped, hiders);
   for (const [{ key }, problems] of hidden) {
     const outcome = outcomes.get(key);
     if (outcome?.state === 'served')
       outcomes.set(key, { ...outcome, state: 'hidden', message: listFindings(problems) });
   }
+  const unanswered = hidden.size > 0 ? new Map([...skipped, ...hidden]) : skipped;
   const { soa } = content.origin;
   const capped = { ...soa, ttl: Math.min(soa.ttl, denial), minimum: Math.min(soa.minimum, denial) };
   const room = () => MAX_ZONE_BYTES - content.emptyBytes - total([...head, ...body], ({ length }) => length + 1);
@@ -154,7 +175,9 @@ export function compileZone(
     recordCount: body.length,
     outcomes,
     lines: body,
+    authors,
+    skippedEntries: skippedEntries(content, unanswered),
     render: (serial, leaving = []) => renderZone(capped, head.concat(extras(leaving), body), serial),
-    skippedHosts: skippedHosts(content, hidden.size > 0 ? new Map([...skipped, ...hidden]) : skipped),
+    skippedHosts: skippedHosts(content, unanswered),
   };
 }

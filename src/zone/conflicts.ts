@@ -5,11 +5,12 @@ import { isAtOrUnder, type Name } from '../dns/name.ts';
 import type { ResourceRecord } from '../dns/record.ts';
 import type { FieldPaths } from '../sources/kind.ts';
 import { count, some } from '../text/wording.ts';
-import { describe, isDerived, nameOfKey, occludes, Rank, type Claim } from './claim.ts';
+import { describe, isDerived, isInline, nameOfKey, occludes, Rank, type Claim } from './claim.ts';
 import type { ZoneContent } from './content.ts';
 import { Groups } from './groups.ts';
 import { MAX_ALIAS_CHAIN, MAX_RRSET_BYTES } from './limits.ts';
 import { ancestorsOf, NameTree } from './name-tree.ts';
+import { total } from './usage.ts';
 
 export const isAlias = (type: string): boolean => type === 'CNAME' || type === 'DNAME';
 
@@ -41,12 +42,12 @@ export class Draft {
     this.setBytes.set(key, (this.setBytes.get(key) ?? 0) + wireBytes(claim.record));
   }
 
-  /** Why the claim cannot join. */
-  conflicts(claim: Claim): Finding[] {
+  /** Why the claim cannot join, together with the rest of its set. */
+  conflicts(claim: Claim, set: readonly Claim[] = [claim]): Finding[] {
     const foreign = this.ownership(claim);
     const atName =
       foreign ?? this.declared(claim) ?? this.exclusive(claim) ?? this.occluded(claim) ?? this.occluding(claim);
-    const found = foreign ? [foreign] : [atName, this.loop(claim), this.oversize(claim)];
+    const found = foreign ? [foreign] : [atName, this.loop(claim), this.oversize(claim, set)];
     return found.flatMap((one) => (one ? { ...one, field: claim.fields[one.field as keyof FieldPaths] } : []));
   }
 
@@ -140,8 +141,9 @@ export class Draft {
     return onValue(`${target} leads back to ${name} in a loop of ${type} records. Point one of them elsewhere`);
   }
 
-  private oversize({ record }: Claim): Finding | undefined {
-    if ((this.setBytes.get(setKey(record)) ?? 0) + wireBytes(record) <= MAX_RRSET_BYTES) return undefined;
+  private oversize({ record }: Claim, set: readonly Claim[]): Finding | undefined {
+    if ((this.setBytes.get(setKey(record)) ?? 0) + total(set, (one) => wireBytes(one.record)) <= MAX_RRSET_BYTES)
+      return undefined;
     return onValue(
       `the ${record.type} records of ${record.name} would pass ${count(MAX_RRSET_BYTES)} bytes, the limit for one DNS answer. Spread them over several names`,
     );
@@ -161,10 +163,13 @@ export class Draft {
   }
 
   private withFix(reason: string, claim: Claim, rivals: Claim[]): Finding {
-    const replaceable = ({ rank, namespace }: Claim) => rank !== Rank.generated && namespace === claim.namespace;
-    if (isDerived(claim) || !rivals.every(replaceable) || rivals.length > 20)
+    const replaceable = ({ rank, namespace, key }: Claim) =>
+      rank !== Rank.generated && namespace === claim.namespace && !isInline(key);
+    if (isDerived(claim) || isInline(claim.key) || !rivals.every(replaceable) || rivals.length > 20)
       return onName(`${reason}. Choose another name`);
-    const names = [...this.content.waitsFor(claim), ...rivals.map(({ key }) => key)].map(nameOfKey).sort();
+    const names = [...new Set([...this.content.waitsFor(claim), ...rivals.map(({ key }) => key)])]
+      .map(nameOfKey)
+      .sort();
     const fix = `Delete the other first, or add the annotation ${REPLACES_ANNOTATION}: "${names.join(',')}" to take over once it is gone`;
     return { ...onName(`${reason}. ${fix}`), reason };
   }

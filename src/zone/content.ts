@@ -1,5 +1,6 @@
-import { Findings, type Finding } from '../api/finding.ts';
+import { distinct, Findings, type Finding } from '../api/finding.ts';
 import type { DNSRecord } from '../api/record.ts';
+import type { DNSZone } from '../api/zone.ts';
 import type { Metadata } from '../coredns/objects.ts';
 import { MAX_ZONE_BYTES } from '../coredns/slots.ts';
 import type { Name } from '../dns/name.ts';
@@ -13,6 +14,7 @@ import { byContent, byPriority, NOT_STORED, occludes, Rank, rankOf, type Claim }
 import { readHost, readSet } from './contribution.ts';
 import { grantFor, notGranted, selects, type Grant } from './grants.ts';
 import { Groups } from './groups.ts';
+import { inlineRecordsOf } from './inline.ts';
 import { MAX_RRSET_BYTES } from './limits.ts';
 import { ancestorsOf, NameTree } from './name-tree.ts';
 import { overlayProblem } from './overlay.ts';
@@ -52,13 +54,15 @@ export class ZoneContent {
   readonly aliasesOf = new Groups<Claim>();
   /** At any other name a claim is alone, small and no CNAME, so only an occluder can conflict with it. */
   readonly busyNames = new Set<Name>();
-  /** By the key of each DNSRecord, and of each source. */
+  /** By the key of each DNSRecord or entry of the zone's `records`, and of each source. */
   readonly records = new Map<string, OwnerClaims>();
   readonly derived = new Map<string, OwnerClaims>();
   /** Of every claim, also those that lose a conflict. */
   readonly usage: Usage;
   /** The bytes of a zone file with no line but the SOA. */
   readonly emptyBytes: number;
+  /** Of the zone's own `records`. */
+  readonly inline = { entries: 0, bytes: 0, warnings: new Map<string, Finding[]>() };
   /** Moves with every change. */
   version = 0;
   /** In the order of the zone file. */
@@ -128,7 +132,7 @@ export class ZoneContent {
   /** What the object would bring here. */
   read(key: string, { kind, metadata }: Owner, contribution: Contribution): OwnerClaims & { warnings: Finding[] } {
     const { namespace, creationTimestamp: created = NOT_STORED } = metadata;
-    const declared = kind === 'DNSRecord';
+    const declared = kind === 'DNSRecord' || kind === 'DNSZone';
     const findings = new Findings();
     findings.include(contribution);
     const held = namespace === this.zone.namespace ? undefined : this.grantsOf(namespace);
@@ -144,7 +148,7 @@ export class ZoneContent {
       const owner = { key, namespace, created, rank: rankOf(declared, grant), grant, replaces: contribution.replaces };
       claims.push(...this.claimsFor(owner, read.records, findings));
     }
-    const problems = [...findings.problems, ...denials];
+    const problems = [...(findings.problems.length > 1 ? distinct(findings.problems) : findings.problems), ...denials];
     const ungranted = denials.length > 0 && findings.problems.length === 0;
     return { claims: declared && problems.length > 0 ? [] : claims, problems, warnings: findings.warnings, ungranted };
   }
@@ -161,6 +165,16 @@ export class ZoneContent {
       key,
       problems.length > 0 ? { claims, problems, ungranted } : { claims: claims.slice(), problems: NONE },
     );
+  }
+
+  putInline(zone: DNSZone): void {
+    for (const [key, owner, contribution] of inlineRecordsOf(zone)) {
+      const { claims, problems, warnings } = this.read(key, owner, contribution);
+      this.put(this.records, key, { claims: claims.slice(), problems: problems.length > 0 ? problems : NONE });
+      if (warnings.length > 0) this.inline.warnings.set(key, warnings);
+      this.inline.entries++;
+      this.inline.bytes += total(claims, ({ bytes }) => bytes);
+    }
   }
 
   putSource(key: string, entry: OwnerClaims | undefined): void {

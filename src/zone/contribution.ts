@@ -1,5 +1,5 @@
 // From the text of a contribution to records of one zone.
-import type { Finding, Verdict } from '../api/finding.ts';
+import { distinct, type Finding, type Verdict } from '../api/finding.ts';
 import type { Name } from '../dns/name.ts';
 import { parseOwner } from '../dns/owner.ts';
 import { parseRecord, type FieldProblem, type ResourceRecord } from '../dns/record.ts';
@@ -14,6 +14,7 @@ export interface ReadSet extends Verdict {
 /** With no origin it checks the syntax, and gives no record. */
 export function readSet({ name, ttl, values, fields: common }: RecordSet, origin: Name | undefined): ReadSet {
   const read: ReadSet = { records: [], problems: [], warnings: [] };
+  const seen = new Set<string>();
   for (const { type, value, field } of values) {
     const fields = field === undefined ? common : { ...common, value: field };
     const given = { name, type, value: type === undefined ? undefined : value, ttl };
@@ -23,8 +24,12 @@ export function readSet({ name, ttl, values, fields: common }: RecordSet, origin
       found.flatMap(({ field, message }) => (given[field] === undefined ? [] : { field: fields[field], message }));
     read.problems.push(...located(problems));
     read.warnings.push(...located(warnings));
-    if (record) read.records.push({ record, fields });
+    if (record && seen.has(record.type + record.data))
+      read.warnings.push({ field: fields.value, message: 'repeats an earlier value. It is served once' });
+    else if (record) read.records.push({ record, fields });
+    if (record && values.length > 1) seen.add(record.type + record.data);
   }
+  if (values.length > 1) Object.assign(read, { problems: distinct(read.problems), warnings: distinct(read.warnings) });
   const owner = read.records.length > 0 || name === undefined ? undefined : parseOwner(name, origin);
   return { ...read, name: owner?.ok ? owner.value : read.records[0]?.record.name };
 }

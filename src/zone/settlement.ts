@@ -13,13 +13,21 @@ export type Skipped = ReadonlyMap<Claim, Finding[]>;
 function settle(claims: Claim[], content: ZoneContent, usage?: Usage): Skipped {
   const skipped = new Map<Claim, Finding[]>();
   const draft = new Draft(content);
+  const decided = new Set<Claim>();
   for (const claim of claims.sort(byPriority)) {
-    const problems = [...draft.conflicts(claim), ...(usage?.overflow([claim]) ?? [])];
-    if (problems.length > 0) {
-      skipped.set(claim, problems);
-    } else {
-      draft.add(claim);
-      usage?.add(claim);
+    if (decided.has(claim)) continue;
+    // A record set is served whole or not at all.
+    const declared = isDerived(claim) ? [] : content.claimsOf(claim.key);
+    const set = declared.length > 1 ? declared : [claim];
+    const problems = [...draft.conflicts(claim, set), ...(usage?.overflow(set) ?? [])];
+    for (const member of set) {
+      if (set.length > 1) decided.add(member);
+      if (problems.length > 0) {
+        skipped.set(member, problems);
+      } else {
+        draft.add(member);
+        usage?.add(member);
+      }
     }
   }
   return skipped;

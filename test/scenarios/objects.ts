@@ -36,7 +36,7 @@ export function record(key, [name, type, value, ttl], zoneKey = 'lab', metadata 
     kind: 'DNSRecord',
     metadata: metadataOf(key, metadata),
     spec: {
-      record: { name, type, value, ...(ttl !== undefined && { ttl }) },
+      record: { name, type, [Array.isArray(value) ? 'values' : 'value']: value, ...(ttl !== undefined && { ttl }) },
       dnsZoneRef: { name: zoneName, namespace },
     },
   };

@@ -7,7 +7,7 @@ cases:
     apply: { kind: DNSRecord, metadata: { name: it }, spec: {} }
     expect:
       problems:
-        - 'spec.record: is required. One resource record.'
+        - 'spec.record: is required. The records of one name and type.'
         - 'spec.dnsZoneRef: is required. The DNSZone that holds the record.'
 
   - name: refuses a zone with no spec
@@ -29,7 +29,7 @@ cases:
     expect:
       problems:
         - 'spce: unknown field. Did you mean "spec"?'
-        - 'spec.record: is required. One resource record.'
+        - 'spec.record: is required. The records of one name and type.'
         - 'spec.dnsZoneRef: is required. The DNSZone that holds the record.'
 
   - name: refuses a misspelt required field once
@@ -141,7 +141,7 @@ cases:
       lines:
         - www.lab.example. 300 IN A 192.0.2.1
       unserved:
-        - 'kube-system/it skipped: spec.record: is required. One resource record.'
+        - 'kube-system/it skipped: spec.record: is required. The records of one name and type.'
 
   - name: refuses a record in a namespace that is not watched
     scope: { namespaces: [kube-system, lab-dns] }

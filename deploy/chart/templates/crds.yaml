@@ -15,6 +15,8 @@ spec:
     listKind: DNSConnectorList
     plural: dnsconnectors
     singular: dnsconnector
+    shortNames:
+      - dnsc
     categories:
       - zonewarden
   versions:
@@ -325,6 +327,8 @@ spec:
     listKind: DNSZoneList
     plural: dnszones
     singular: dnszone
+    shortNames:
+      - dnsz
     categories:
       - zonewarden
   versions:
@@ -684,6 +688,8 @@ spec:
     listKind: DNSRecordList
     plural: dnsrecords
     singular: dnsrecord
+    shortNames:
+      - dnsr
     categories:
       - zonewarden
   versions:
@@ -701,7 +707,7 @@ spec:
           jsonPath: .spec.record.type
         - name: Record Value
           type: string
-          jsonPath: .spec.record.value
+          jsonPath: .['status.valueSummary','spec.record.value']
         - name: Zone Reference
           type: string
           jsonPath: .spec.dnsZoneRef.name
@@ -715,6 +721,8 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
+      selectableFields:
+        - jsonPath: .spec.dnsZoneRef.name
       schema:
         openAPIV3Schema:
           description: One record of a DNSZone.
@@ -817,6 +825,9 @@ spec:
                         type: integer
                 generatedRecord:
                   description: The lines that stand for the record in the zone file, one for each value.
+                  type: string
+                valueSummary:
+                  description: The start of a long value, or of several, for kubectl get.
                   type: string
                 validationPassed:
                   description: Whether the record follows the rules.

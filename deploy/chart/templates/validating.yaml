@@ -4,7 +4,7 @@ kind: ValidatingWebhookConfiguration
   annotations:
     # Without this, AKS keeps the webhook out of kube-system.
     admissions.enforcer/disabled: 'true'
-# Two entries, because evaluating a match condition would slow every create.
+# Creates and updates have an entry each, because evaluating a match condition would slow every create.
 webhooks:
   {{- range $name, $operation := dict "create" "CREATE" "update" "UPDATE" }}
   - name: {{ $name }}.zonewarden.monkale.io
@@ -26,6 +26,29 @@ webhooks:
     {{- end }}
     failurePolicy: Fail
     timeoutSeconds: 10
+    sideEffects: None
+    admissionReviewVersions: [v1]
+  {{- end }}
+  {{- range $name, $protected := dict "delete" false "protect" true }}
+  - name: {{ $name }}.zonewarden.monkale.io
+    clientConfig:
+      service: { name: zonewarden-webhook, namespace: {{ toYaml $.Release.Namespace }}, path: /validate, port: 443 }
+    rules:
+      - apiGroups: [monkale.monkale.io]
+        apiVersions: [v1alpha1]
+        resources: [dnsconnectors, dnszones]
+        operations: [DELETE]
+        scope: Namespaced
+    matchConditions:
+      - name: protection
+        expression: oldObject.metadata.?annotations[?'zonewarden/protect'].orValue('') {{ ternary "==" "!=" $protected }} 'true'
+    {{- if $protected }}
+    failurePolicy: Fail
+    {{- else }}
+    # Only for a warning, so deleting works while the webhook is down.
+    failurePolicy: Ignore
+    {{- end }}
+    timeoutSeconds: 2
     sideEffects: None
     admissionReviewVersions: [v1]
   {{- end }}

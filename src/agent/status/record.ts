@@ -56,12 +56,26 @@ function isAnswered(
   );
 }
 
+const COLUMN_WIDTH = 60;
+
+/** What `kubectl get` shows in place of a value that is too long, or of several. */
+export function valueSummaryOf({ spec }: DNSRecord): string | undefined {
+  const { value = '', values } = (spec as Partial<DNSRecord['spec']>).record ?? {};
+  const text = values?.join(', ') ?? value;
+  return text.length > COLUMN_WIDTH
+    ? `${Array.from(text.slice(0, COLUMN_WIDTH - 2))
+        .slice(0, -1)
+        .join('')}...`
+    : values && text;
+}
+
 export function says(record: DNSRecord, { state, line }: RecordReport): boolean {
   const ready = readyCondition(record);
   return (
     ready?.message === state.message &&
     ready.observedGeneration === record.metadata.generation &&
-    record.status?.generatedRecord === line
+    record.status?.generatedRecord === line &&
+    record.status?.valueSummary === valueSummaryOf(record)
   );
 }
 

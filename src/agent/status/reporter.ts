@@ -10,9 +10,9 @@ import type { PublishedZone, ZoneReconciler } from '../zone/reconcile.ts';
 import { connectorReport } from './connector.ts';
 import { deliveryOf, type Delivery } from './delivery.ts';
 import { GracePeriod } from './grace-period.ts';
-import { ON_ITS_WAY, READY, recordReport, says, zonelessReport } from './record.ts';
+import { ON_ITS_WAY, READY, recordReport, says, valueSummaryOf, zonelessReport } from './record.ts';
 import type { StatusWriter } from './writer.ts';
-import { zoneFields, zoneState } from './zone.ts';
+import { quietMsOf, zoneFields, zoneState } from './zone.ts';
 
 /** Up to this many writes are someone waiting, and go first. More are a bulk change. */
 const FEW = 20;
@@ -31,6 +31,7 @@ interface Notes {
   /** What a zone was last told of its delivery, so that only news costs a pass. */
   told?: string;
   awaitsCorefile?: boolean;
+  writtenAt?: number;
 }
 
 export class Reporter {
@@ -100,8 +101,10 @@ export class Reporter {
     if (!state.passing) notes.grace.end();
     const waitMs = state.passing ? notes.grace.hold(delivery.serial) : 0;
     yield* this.dueRecords(zone, published, delivery, waitMs > 0);
-    if (waitMs > 0) yield workOn('zone-status', zone, waitMs);
-    else await this.parts.writer.write(zone, state, zoneFields(zone, published, delivery));
+    const holdMs = Math.max(waitMs, (notes.writtenAt ?? -Infinity) + quietMsOf(zone, state) - monotonic());
+    if (holdMs > 0) yield workOn('zone-status', zone, holdMs);
+    else if (await this.parts.writer.write(zone, state, zoneFields(zone, published, delivery)))
+      notes.writtenAt = monotonic();
   }
 
   async record(key: string): Promise<void> {
@@ -118,6 +121,7 @@ export class Reporter {
     const { state, line } = report;
     await this.parts.writer.write(record, state, {
       generatedRecord: line,
+      valueSummary: valueSummaryOf(record),
       validationPassed: state.reason !== 'Degraded' || line !== undefined,
     });
   }

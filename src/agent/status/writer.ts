@@ -26,15 +26,16 @@ export function mergePatch(actual: unknown, wanted: unknown): unknown {
 export class StatusWriter {
   constructor(private readonly io: Pick<Io, 'client' | 'events' | 'inventory'>) {}
 
-  /** A new trouble is also a Warning Event. */
-  async write<T extends Resource>(object: T, state: State, fields: NonNullable<T['status']>): Promise<void> {
+  /** Says whether it had to write. A new trouble is also a Warning Event. */
+  async write<T extends Resource>(object: T, state: State, fields: NonNullable<T['status']>): Promise<boolean> {
     const status = mergePatch(object.status, { ...fields, ...statusFor(object, state, timestamp()) });
-    if (status === undefined) return;
+    if (status === undefined) return false;
     const before = readyCondition(object);
     // A status must not land on a later generation, or on a new object of the same name.
     await this.io.client.patch(object, { status }, { subresource: 'status', unchanged: true });
     const isTrouble = ['Degraded', 'UpdateError', 'Error'].includes(state.reason);
     if (isTrouble && before?.message !== state.message) this.io.events.warning(object, state.reason, state.message);
+    return true;
   }
 
   async persist(connector: DNSConnector, remembered: Remembered): Promise<void> {

@@ -1,5 +1,7 @@
 // What a zone's status says. Pure.
 import { isReady, type State } from '../../api/conditions.ts';
+import { formatFinding } from '../../api/finding.ts';
+import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { FIRST_WITH_VIEWS } from '../../coredns/version.ts';
 import { newestWanted } from '../zone/overrides.ts';
@@ -32,6 +34,12 @@ export function zoneState(
   if (delivery.off) return delivery.off;
   if (unreadSources) return { reason: 'UpdateError', message: unreadSources };
   const state = progressOf(zone, published, delivery);
+  const [unanswered] = published.plan?.skippedEntries ?? [];
+  if (state === ACTIVE && unanswered)
+    return {
+      reason: 'UpdateError',
+      message: `${formatFinding(unanswered)} (the rest of the zone is served, and status.skipped has more)`,
+    };
   return state === ACTIVE && delivery.silent
     ? { ...ACTIVE, message: `Every ready CoreDNS replica has the block, but ${SILENT}` }
     : state;
@@ -53,8 +61,43 @@ function progressOf(
   return (delivery.loaded && routed) || wasActive ? ACTIVE : { ...passing, awaitsCorefile: true };
 }
 
+const MOST_SKIPPED = 20;
+const LONGEST_CAUSE = 400;
+
+function skippedFields({ status }: DNSZone, plan: PublishedZone['plan']) {
+  if (!plan)
+    return { skippedRecords: status?.skippedRecords, skippedHosts: status?.skippedHosts, skipped: status?.skipped };
+  const hosts = plan.skippedHosts.slice(0, MOST_SKIPPED).map(({ object, field, message }) => ({
+    object: `${object.kind} ${keyOf(object)}`,
+    field,
+    message: message.replace(/^DNSZone "[^"]*": /, ''),
+  }));
+  const skipped = [
+    ...plan.skippedEntries.slice(0, MOST_SKIPPED).map(({ field, message }) => ({ field, message })),
+    ...hosts,
+  ];
+  return {
+    skippedRecords: plan.skippedEntries.length || undefined,
+    skippedHosts: plan.skippedHosts.length || undefined,
+    skipped:
+      skipped.length > 0
+        ? skipped.slice(0, MOST_SKIPPED).map((one) => ({ ...one, message: one.message.slice(0, LONGEST_CAUSE) }))
+        : undefined,
+  };
+}
+
+/** For each entry of `records`. A status write stores the whole object again, and sends it to every watcher. */
+const QUIET_MS_PER_ENTRY = 6;
+
+/** How long a zone that is Active, and would stay so, goes without a new serial in its status. */
+export const quietMsOf = (zone: DNSZone, state: ReturnType<typeof zoneState>): number =>
+  isReady(zone) && (state.passing || state.reason === 'Active')
+    ? (zone.spec.records?.length ?? 0) * QUIET_MS_PER_ENTRY
+    : 0;
+
 export const zoneFields = (zone: DNSZone, { file, plan, problem, configMap }: PublishedZone, delivery: Delivery) => ({
   warnings: !delivery.off && delivery.silent ? [SILENT] : undefined,
+  ...skippedFields(zone, plan),
   currentZoneSerial: file && String(file.serial),
   recordCount: plan?.recordCount ?? zone.status?.recordCount,
   validationPassed: !problem?.invalid,

@@ -10,12 +10,14 @@ import { planZone, type GoodPlan } from '../../rules/plan.ts';
 import { monotonic } from '../../runtime/clock.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { artifactOf, type ZoneArtifact, type ZoneVersion } from '../../zone/artifact.ts';
+import { isInline } from '../../zone/claim.ts';
 import type { CompiledZone } from '../../zone/compile.ts';
 import { isOverlayFile, overrideOfLine } from '../../zone/overlay.ts';
 import { isInherited } from '../migration/config-maps.ts';
 import { pauseOf } from '../migration/old-operator.ts';
 import { workOn, type Io, type QueueStates, type Work } from '../work.ts';
 import { RecordEdits } from './edits.ts';
+import { journalOf, type Journal } from './journal.ts';
 import {
   afterRouting,
   answeredSince,
@@ -57,7 +59,8 @@ export interface PublishedZone {
   /** Why there is no newer one. */
   problem?: { message: string; invalid: boolean };
   /** Of the plan behind `file`. */
-  plan?: Pick<CompiledZone, 'outcomes' | 'recordCount'>;
+  plan?: Pick<CompiledZone, 'outcomes' | 'recordCount' | 'skippedEntries' | 'skippedHosts'>;
+  journal?: Journal;
   /** Why derived records are not kept up to date. */
   unreadSources?: string;
   /** What decides which queries reach the zone, and when that last changed. */
@@ -128,12 +131,16 @@ export class ZoneReconciler {
     const connector = connectorKey(zone);
     try {
       if (plan.ok) {
+        state.journal ??= journalOf(state.file, plan);
         const changed = this.publish(zone, state, plan);
         this.pace.charge(key, changed ? bytesPerChange(inventory, zone, state.file) : 0, monotonic());
         // Pods read the slot, so a lone change goes there first. Either copy keeps the serial from falling.
         if (changed && connector && this.queue.backlog === 0)
           yield { queue: 'connector', key: connector, awaitMs: SLOT_HEAD_START_MS };
         await this.store(zone, state, changed);
+        const { message, waitMs } = state.journal.note({ lines: plan.lines, authors: plan.authors }, monotonic());
+        if (message) this.io.events.normal(zone, 'RecordsChanged', `Serial ${state.file?.serial ?? ''}: ${message}`);
+        if (waitMs) yield workOn('zone', zone, waitMs);
       } else {
         await this.keepLastGood(zone, state, listFindings(plan.problems));
       }
@@ -175,7 +182,7 @@ export class ZoneReconciler {
 
   /** Says whether the file has changed. */
   private publish(zone: DNSZone, state: PublishedZone, plan: GoodPlan): boolean {
-    const { domain, outcomes, recordCount, blocks } = plan;
+    const { domain, outcomes, recordCount, skippedEntries, skippedHosts, blocks } = plan;
     const last = state.file;
     const stored = state.storedGeneration === zone.metadata.generation;
     const before = () =>
@@ -197,7 +204,7 @@ export class ZoneReconciler {
     this.trackRecords(state, plan, file.serial);
     this.warnOfSkippedHosts(state, plan);
     const artifact = artifactOf(file, blocks, state.overlay && answeredSince(state.overlay));
-    Object.assign(state, { plan: { outcomes, recordCount }, file, artifact });
+    Object.assign(state, { plan: { outcomes, recordCount, skippedEntries, skippedHosts }, file, artifact });
     return file !== last;
   }
 
@@ -226,7 +233,7 @@ export class ZoneReconciler {
       return record !== undefined && isReady(record) && record.status?.generatedRecord === line;
     };
     for (const [key, outcome] of outcomes) {
-      if (outcome.state === 'served' && !wasServed(key, outcome.line))
+      if (outcome.state === 'served' && !isInline(key) && !wasServed(key, outcome.line))
         state.unproven.set(
           key,
           state.overlay

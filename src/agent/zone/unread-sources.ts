@@ -25,7 +25,9 @@ export function unreadMessage(unread: readonly UnreadSource[]): string | undefin
 
 /** The lines of the last zone file that nothing else stands for. It does not say where each came from. */
 function derivedLines(zone: DNSZone, content: ZoneContent, text: string, inventory: Inventory): ResourceRecord[] {
-  const declared = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
+  const declared = new Set(
+    [...inventory.recordsOf(zone)].flatMap(({ status }) => status?.generatedRecord?.split('\n')),
+  );
   return text
     .split('\n')
     .filter(isRecordLine)

@@ -73,7 +73,7 @@ function documentOf(object: DNSZone | DNSRecord): string {
           record: {
             ...object.spec.record,
             name: quoted(object.spec.record.name),
-            value: quoted(object.spec.record.value),
+            value: quoted(object.spec.record.value ?? ''),
           },
         };
   const manifest = {

@@ -29,6 +29,7 @@ function valueDifference(input: RecordInput, origin: string): string | undefined
 
 /** For a record that our rules admit. */
 export function differences({ spec: { record } }: DNSRecord, origin: string): Finding[] {
+  if (record.value === undefined) return [];
   const findings = new Findings();
   const input = { name: record.name, type: record.type, value: record.value };
   if (!isAscii(record.name)) {
