@@ -44,8 +44,8 @@ export const KINDS = {
     columns: [
       column('Record Name', '.spec.record.name'),
       column('Record Type', '.spec.record.type'),
-      // The first of the two that is there.
-      column('Record Value', ".['status.valueSummary','spec.record.value']"),
+      // status.valueSummary if it is there, else spec.record.value. A path must start with a dot.
+      column('Record Value', ".*['valueSummary','record.value']"),
       column('Zone Reference', '.spec.dnsZoneRef.name'),
       lastChange,
       state,

@@ -707,7 +707,7 @@ spec:
           jsonPath: .spec.record.type
         - name: Record Value
           type: string
-          jsonPath: .['status.valueSummary','spec.record.value']
+          jsonPath: .*['valueSummary','record.value']
         - name: Zone Reference
           type: string
           jsonPath: .spec.dnsZoneRef.name

@@ -43,9 +43,9 @@ describe('reloads are paced', () => {
   test('a CoreDNS that is short of memory gets time to free the last Corefile', () => {
     const pace = new ReloadPace();
     pace.written(0);
-    expect(pace.delay(1000, () => false)).toBeUndefined();
-    expect(pace.delay(1000, () => true)).toMatchObject({ requeueAfterMs: 129_000 });
-    expect(pace.delay(130_000, () => true)).toBeUndefined();
+    expect(pace.delay(1000, false, () => false)).toBeUndefined();
+    expect(pace.delay(1000, false, () => true)).toMatchObject({ requeueAfterMs: 129_000 });
+    expect(pace.delay(130_000, false, () => true)).toBeUndefined();
   });
 });
 

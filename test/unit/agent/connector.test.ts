@@ -76,7 +76,7 @@ test('a revision that no pod takes up is rolled back at the timeout, even while 
   rig.inventory.store(record('www', ['www', 'A', '192.0.2.1']));
   rig.refuse = (write) => (write.includes('slot') ? new ApiError(403, 'quota') : undefined);
   expect(await rig.pass()).toMatchObject({ writes: ['persist', COREFILE_WRITE], error: { message: 'quota' } });
-  expect([rig.corefile, rig.events]).toEqual([before, ['RolledBack']]);
+  expect([rig.corefile, rig.events]).toEqual([before, ['RecordsChanged', 'RolledBack']]);
 });
 
 test('a manager that keeps removing our blocks gets three repairs at once, and then has to wait', async () => {

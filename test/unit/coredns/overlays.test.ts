@@ -9,6 +9,7 @@ import {
   overlayStateOf,
   withLines,
 } from '../../../src/agent/zone/overrides.ts';
+import { issueAuthority, issueServing } from '../../../src/certs/issue.ts';
 import { productsOf } from '../../../src/cli/render/products.ts';
 import { fewestOverrides, takes } from '../../../src/coredns/overrides.ts';
 import { review } from '../../../src/rules/review.ts';
@@ -17,19 +18,18 @@ import { connector, coredns, record, Store, zone } from '../../scenarios/objects
 import { ask } from '../../support/dns-client.ts';
 import { Server } from './server.ts';
 
-const overlay = zone('lab', { mode: 'Overlay' });
 const recordsOf = (rows) => rows.map((row, at) => record(`r${at}`, row));
 
 /** What the overlay does not take is REFUSED. */
-async function serve(rows) {
+async function serve(rows, { spec = { mode: 'Overlay' }, env = {}, volume = true } = {}) {
   const server = new Server();
   const corefile = `.:${server.port} {\n bind ${server.host}\n template ANY ANY {\n rcode REFUSED\n }\n}\n`;
   const attached = connector('coredns', { corednsDeployment: { zonefilesMountDir: server.dir } });
-  const store = new Store([...coredns('coredns', { corefile }), attached, overlay, ...recordsOf(rows)]);
+  const store = new Store([...coredns('coredns', { corefile }), attached, zone('lab', spec), ...recordsOf(rows)]);
   const [file, blocks] = productsOf(store);
-  server.write('lab.example.zone', file.text);
-  expect(await server.start(corefile + blocks.text), server.output).toBe(true);
-  return { store, ask: (name, type = 'A') => ask(server, `${name}.lab.example`, type) };
+  if (volume) server.write('lab.example.zone', file.text);
+  expect(await server.start(corefile + blocks.text, env), server.output).toBe(true);
+  return { store, ask: (name, type = 'A') => ask(server, `${name}.lab.example`, type, { timeoutMs: 10_000 }) };
 }
 
 test.each([
@@ -41,6 +41,30 @@ test.each([
   const problemsOf = (row) => review(record('new', row), store).problems.map(({ message }) => message);
   expect(problemsOf([nameOf(count), 'A', '192.0.2.1'])).toEqual([expect.stringContaining('limit of 4,000 names')]);
   expect(problemsOf([nameOf(0), 'AAAA', '2001:db8::1'])).toEqual([]);
+});
+
+test('a pod without the volume fails only the overridden names', async () => {
+  const { ask } = await serve([['wiki', 'A', '192.0.2.1']], { volume: false });
+  expect([(await ask('wiki')).rcode, (await ask('wiki', 'MX')).rcode, (await ask('blog')).rcode]).toEqual([
+    'SERVFAIL',
+    'REFUSED',
+    'REFUSED',
+  ]);
+});
+
+test.each([
+  ['dns.corp.example', 'NOERROR'],
+  ['other.example', 'SERVFAIL'],
+])('forwarding over TLS to the server name %s gives %s', async (tlsServerName, rcode) => {
+  const authority = await issueAuthority(Date.now() + 3_600_000);
+  const { cert, key } = await issueServing(authority, ['dns.corp.example'], Date.now() + 3_600_000);
+  const upstream = new Server();
+  for (const [file, text] of Object.entries({ cert, key, ca: authority.cert })) upstream.write(file, text);
+  const { host, port, dir } = upstream;
+  await upstream.start(`tls://.:${port} {\n bind ${host}\n tls ${dir}/cert ${dir}/key\n whoami\n}\n`);
+  const spec = { forwardTo: [`${host}:${port}`], forwardOptions: { tlsServerName } };
+  const { ask } = await serve([], { spec, env: { SSL_CERT_FILE: `${dir}/ca` } });
+  expect((await ask('dc')).rcode).toBe(rcode);
 });
 
 const LABELS = ['a', 'b', '_c'];
