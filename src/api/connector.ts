@@ -42,7 +42,7 @@ export const connectorSpec = object(
     corednsZoneEnaledPlugins: optional(texts('Directives for the server block of every zone, such as errors or log.')),
     inheritPlugins: optional(
       list(
-        'Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all three.',
+        'Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all three, without prometheus above 200 zones.',
         choice('errors, loadbalance or prometheus.', INHERITED_PLUGINS),
       ),
     ),

@@ -2,8 +2,6 @@
 import { CONNECTOR_DEFAULTS, type DNSConnector } from '../api/connector.ts';
 import type { Findings } from '../api/finding.ts';
 import { keyOf } from '../api/names.ts';
-import { inheritedLines, type BlockSet } from '../coredns/blocks.ts';
-import type { Config } from '../coredns/config.ts';
 import { INHERITED_PLUGINS, linesFromMain } from '../coredns/inherit.ts';
 import { sizeOfData } from '../coredns/slots.ts';
 import type { Forward } from '../coredns/zone-blocks.ts';
@@ -40,7 +38,7 @@ export interface Capacity {
 }
 
 // The fixed words of a server block, and of its `transfer`, rounded up.
-const BLOCK_BYTES = 120;
+export const BLOCK_BYTES = 120;
 const TRANSFER_BYTES = 36;
 const VIEW_BYTES = 240;
 const INDENT_BYTES = 12;
@@ -64,7 +62,7 @@ export function sizeOfZone(state: IndexedZone, inventory: Inventory): { records:
   };
 }
 
-const bytesOfLines = (lines: readonly string[]) => total(lines, ({ length }) => length + INDENT_BYTES);
+export const bytesOfLines = (lines: readonly string[]) => total(lines, ({ length }) => length + INDENT_BYTES);
 
 function forwardBytes({ zone, settings }: IndexedZone, { to, options }: Forward, { servers }: Inventory): number {
   const { mainLines } = servers.serverOf(zone.metadata.namespace, settings.connectorName).config;
@@ -195,20 +193,4 @@ export function isShortOfMemory(connector: DNSConnector, inventory: Inventory): 
   return (
     memory !== undefined && memoryFor(loadOf(zones, inventory), LIKELY_MEMORY) > memory.bytes * MEMORY_WARNING_SHARE
   );
-}
-
-/** The plugins that the blocks take from the main block. They give way to zones where the Corefile has no room for both. */
-export function pluginsToInherit(
-  { spec }: DNSConnector,
-  { zones, plugins }: Pick<BlockSet, 'zones' | 'plugins'>,
-  config: Config,
-): string[] | undefined {
-  const inherit = INHERITED_PLUGINS.filter(
-    (plugin) => (spec.inheritPlugins?.includes(plugin) ?? true) && config.mainLines?.[plugin]?.length,
-  );
-  const shared =
-    BLOCK_BYTES +
-    bytesOfLines([...plugins.flatMap((line) => line.split('\n')), ...inheritedLines({ plugins, inherit }, config)]);
-  const bytes = total(zones, ({ domain, transferTo }) => (transferTo ? 2 : 1) * (shared + 2 * domain.length));
-  return inherit.length > 0 && bytes <= MAX_BLOCK_BYTES ? inherit : undefined;
 }

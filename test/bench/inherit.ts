@@ -8,7 +8,7 @@ import type { Report } from './report.ts';
 
 const ROUNDS = 20;
 
-async function measure(zones: number, inheritPlugins?: string[]) {
+async function measure(zones: number, inheritPlugins: string[]) {
   let stop;
   const server = new Server((cleanUp) => (stop = cleanUp));
   const { host, port, dir } = server;
@@ -38,7 +38,10 @@ async function measure(zones: number, inheritPlugins?: string[]) {
 }
 
 export async function inherit(report: Report, zones: number): Promise<void> {
-  const [without, inherited] = [await measure(zones, []), await measure(zones)];
+  const [without, inherited] = [
+    await measure(zones, []),
+    await measure(zones, ['errors', 'loadbalance', 'prometheus']),
+  ];
   for (const [what, [value, unit]] of Object.entries(inherited))
     report.add({
       what: `${what} of CoreDNS with ${zones} zones that inherit plugins`,

@@ -91,7 +91,7 @@ spec:
                     type: string
                 inheritPlugins:
                   description: Which plugins every zone takes from the main block of the Corefile, where that has them. The default is all
-                    three.
+                    three, without prometheus above 200 zones.
                   type: array
                   items:
                     description: errors, loadbalance or prometheus.

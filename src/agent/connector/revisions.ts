@@ -6,7 +6,7 @@ import type { Config } from '../../coredns/config.ts';
 import { digest } from '../../coredns/digest.ts';
 import { oldestVersion } from '../../coredns/version.ts';
 import type { ZoneBlock } from '../../coredns/zone-blocks.ts';
-import { pluginsToInherit } from '../../rules/capacity.ts';
+import { pluginsToInherit } from '../../rules/inherit.ts';
 import { inheritedDomains, ownBlocks } from '../migration/config-maps.ts';
 import type { Artifacts } from './artifacts.ts';
 import { lacksVolume, type Facts } from './facts.ts';

@@ -6,7 +6,7 @@ import { IMPORT_KEY } from '../../coredns/config.ts';
 import { fewestOverrides } from '../../coredns/overrides.ts';
 import { zoneFileName } from '../../coredns/slots.ts';
 import { oldestVersion } from '../../coredns/version.ts';
-import { pluginsToInherit } from '../../rules/capacity.ts';
+import { pluginsToInherit } from '../../rules/inherit.ts';
 import { planZone, type GoodPlan } from '../../rules/plan.ts';
 import { reviewStored } from '../../rules/review.ts';
 import type { Inventory } from '../../store/inventory.ts';
