@@ -11,7 +11,7 @@ import { waitingMessage } from '../zone/compile.ts';
 import { Draft, hides } from '../zone/conflicts.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { readSet } from '../zone/contribution.ts';
-import { isAddressClaim } from '../zone/hiding.ts';
+import { isAddressClaim, type Hiders } from '../zone/hiding.ts';
 import { recursionOf } from '../zone/recursion.ts';
 import { declaredUsage, servedAround, skippedIn, type Skipped } from '../zone/settlement.ts';
 import { total } from '../zone/usage.ts';
@@ -97,6 +97,15 @@ function judgeWithoutZone(object: DNSRecord, state: IndexedZone | undefined, fin
   findings.warn('spec.dnsZoneRef.name', `${reason}, so the record stays Pending`);
 }
 
+function checkLoops(claim: Claim, state: IndexedZone, hiders: Hiders, inventory: Inventory, findings: Findings): void {
+  const { zone, settings, content } = state;
+  const zoneFor = zoneFinder(inventory, zone.metadata.namespace, settings.connectorName, state);
+  const counts = (other: Claim, home: ZoneContent) => other.key !== claim.key && isServed(other, home);
+  const newcomer = content && { claim, content };
+  const loops = hiders.detours.flatMap((detours) => recursionOf(claim, { detours, zoneFor, counts, newcomer }) ?? []);
+  findings.include({ problems: loops.slice(0, 1) });
+}
+
 export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: boolean, findings: Findings): void {
   const state = inventory.zoneData.stateOf(object);
   const content = state?.content;
@@ -121,15 +130,7 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   const { lacksViews } = inventory.servers.serverOf(state.zone.metadata.namespace, state.settings.connectorName);
   findings.refuse('spec.record', content.origin.overlay ? lacksViews : undefined);
   const hiders = hidersOf(state, inventory);
-  const zoneFor = zoneFinder(inventory, state.zone.metadata.namespace, state.settings.connectorName, state);
-  const others = (other: Claim, home: ZoneContent) => other.key !== key && isServed(other, home);
-  for (const claim of findings.problems.length > 0 ? [] : reading.claims) {
-    const newcomer = { claim, content };
-    const loops = hiders.detours.flatMap(
-      (detours) => recursionOf(claim, { detours, zoneFor, counts: others, newcomer }) ?? [],
-    );
-    findings.include({ problems: loops.slice(0, 1) });
-  }
+  if (first && findings.problems.length === 0) checkLoops(first, state, hiders, inventory, findings);
   if (admission && findings.problems.length === 0) checkFootprint(object, reading.claims, inventory, findings);
   if (!first || findings.problems.length > 0) return;
 

@@ -128,6 +128,10 @@ export class CorefileStep {
     };
   }
 
+  private changesNamesOnly({ shape, revision }: Choice): boolean {
+    return shape === this.current?.shape && revision !== this.current.revision;
+  }
+
   private retryLater(error: unknown): number {
     this.io.log.warn({ error: messageOf(error) }, 'cannot write the backup or the placeholder');
     return RETRY_MS;
@@ -153,7 +157,7 @@ export class CorefileStep {
     const ours = found.revision !== undefined && found.revision === this.state?.revision;
     const paced = ours && found.zones.length > 0 && inheritedDomains(found).length === 0;
     const shortOfMemory = () => isShortOfMemory(connector, this.io.inventory);
-    const delay = paced ? this.pace.delay(monotonic(), choice.shape === this.current?.shape, shortOfMemory) : undefined;
+    const delay = paced ? this.pace.delay(monotonic(), this.changesNamesOnly(choice), shortOfMemory) : undefined;
     const result = delay ?? ((await this.io.client.isSteady(API_STEADY_MS)) ? undefined : API_UNSTEADY);
     // A trial that is open must still end on time.
     return result && { ...result, requeueAfterMs: soonest(result.requeueAfterMs, this.trial && RETRY_MS) };
@@ -214,13 +218,9 @@ export class CorefileStep {
   }
 
   /** Says whether anything had to be written. `again` writes what is there already, so that pods reload it. */
-  private async write(
-    facts: Facts,
-    { set, revision, shape }: Choice,
-    again: boolean,
-    isChange: boolean,
-  ): Promise<boolean | 'later'> {
+  private async write(facts: Facts, choice: Choice, again: boolean, isChange: boolean): Promise<boolean | 'later'> {
     const { io } = this;
+    const { set, revision } = choice;
     const { namespace, config } = facts;
     const { configMap: name, key } = config.home;
     const [imported, keepOld] = [isImported(facts), lacksVolume(facts)];
@@ -245,7 +245,7 @@ export class CorefileStep {
         data,
       });
     io.nudge('corefile');
-    this.pace.written(monotonic(), shape === this.current?.shape && revision !== this.current.revision);
+    this.pace.written(monotonic(), this.changesNamesOnly(choice));
     return true;
   }
 

@@ -138,9 +138,7 @@ export class ZoneReconciler {
         if (changed && connector && this.queue.backlog === 0)
           yield { queue: 'connector', key: connector, awaitMs: SLOT_HEAD_START_MS };
         await this.store(zone, state, changed);
-        const { message, waitMs } = state.journal.note({ lines: plan.lines, authors: plan.authors }, monotonic());
-        if (message) this.io.events.normal(zone, 'RecordsChanged', `Serial ${state.file?.serial ?? ''}: ${message}`);
-        if (waitMs) yield workOn('zone', zone, waitMs);
+        yield* this.tell(zone, state, plan);
       } else {
         await this.keepLastGood(zone, state, listFindings(plan.problems));
       }
@@ -154,6 +152,12 @@ export class ZoneReconciler {
       if (connector) yield { queue: 'connector', key: connector };
       yield { queue: 'zone-status', key };
     }
+  }
+
+  private *tell(zone: DNSZone, { journal, file }: PublishedZone, { lines, authors }: GoodPlan): Generator<Work> {
+    const { message, waitMs } = journal?.note({ lines, authors }, monotonic()) ?? {};
+    if (message) this.io.events.normal(zone, 'RecordsChanged', `Serial ${file?.serial ?? ''}: ${message}`);
+    if (waitMs) yield workOn('zone', zone, waitMs);
   }
 
   /** Says whether all has been read that the zone depends on, the sources of its forward zones too, or cannot be. */
