@@ -118,12 +118,13 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   const key = keyOf(object);
   const reading = content.read(key, object, DNS_RECORD.contribute(object));
   findings.include(reading);
-  const stored = admission ? [] : content.claimsOf(key);
+  const [stored] = admission ? [] : content.claimsOf(key);
   // The claims of a set have one name and type, so they meet the same rivals.
   const [first] = reading.claims;
-  const skipped = first && stored.length === 0 ? admit(first, reading.claims, content, findings) : undefined;
-  if (stored[0]) findings.include({ problems: skippedIn(content).get(stored[0]) });
-  if (stored.length === 0) {
+  const skipped = first && !stored ? admit(first, reading.claims, content, findings) : undefined;
+  if (stored) {
+    findings.include({ problems: skippedIn(content).get(stored) });
+  } else {
     findings.include({ problems: overflow(key, reading.claims, content) });
     checkGrowth(key, reading.claims, state, inventory, findings);
   }

@@ -126,8 +126,8 @@ describe('a mistake is refused and not stored', () => {
     ],
     [
       'a zone, with schema and rule problems together',
-      zone('bad', { domain: 'a..b', respPersonEmail: undefined, ttl: -1 }),
-      /(?=[^]*spec.domain: )(?=[^]*spec.respPersonEmail: )(?=[^]*spec.ttl: )/,
+      zone('bad', { domain: 'a..b', mode: 'overlay', ttl: -1 }),
+      /(?=[^]*spec.domain: )(?=[^]*spec.mode: )(?=[^]*spec.ttl: )/,
     ],
     ['a zone with no spec', { ...zone('empty'), spec: undefined }, /spec.domain: /],
     ['a duplicate domain', zone('again', { domain: 'LAB.example.' }), /spec.domain: .*"lab"/],
