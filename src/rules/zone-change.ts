@@ -114,7 +114,7 @@ function checkForward({ zone, settings, content }: IndexedZone, inventory: Inven
       : [],
   );
   if (findings.problems.every(({ field }) => field !== 'spec.forwardTo'))
-    findings.refuse('spec.forwardTo', loopsBack(ownServers(forward, 53, addresses)));
+    findings.refuse('spec.forwardTo', loopsBack(ownServers(forward, 53, (host) => addresses.includes(host))));
 }
 
 export function checkZoneChange(state: IndexedZone, inventory: Inventory, findings: Findings): void {

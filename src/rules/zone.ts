@@ -67,6 +67,9 @@ function tooManyZones({ zone, settings }: IndexedZone, { zoneData: { index } }: 
   return `DNSConnector "${settings.connectorName}" has reached its limit of ${count(MAX_ZONES_PER_CONNECTOR)} zones. Merge some, or use a second CoreDNS`;
 }
 
+const listensAt = ({ bind }: Config, host: string) =>
+  bind.length > 0 ? bind.includes(host) : /^(127\.|::1$|::ffff:7f\w\w:)/.test(host);
+
 /** Why the zone cannot be served. */
 export function zoneProblems(state: IndexedZone, inventory: Inventory): Finding[] {
   const findings = new Findings();
@@ -74,7 +77,10 @@ export function zoneProblems(state: IndexedZone, inventory: Inventory): Finding[
   findings.include({ problems: settings.verdict.problems });
   const { config, lacksViews } = inventory.servers.serverOf(zone.metadata.namespace, settings.connectorName);
   if (settings.forward)
-    findings.refuse('spec.forwardTo', loopsBack(ownServers(settings.forward, config.port, config.bind)));
+    findings.refuse(
+      'spec.forwardTo',
+      loopsBack(ownServers(settings.forward, config.port, (host) => listensAt(config, host))),
+    );
   else if (content?.origin.overlay) findings.refuse('spec.mode', lacksViews);
   if (content) {
     findings.refuse('spec.domain', domainClash(content.domain, config));

@@ -26,8 +26,8 @@ export interface ZoneArtifact {
   serial: number;
   /** Undefined for a stub domain, which every replica serves that has its block. */
   proof: Proof | undefined;
-  /** Of an overlay: the queries that it takes, each with the first serial that has its answer. */
-  overrides?: ReadonlyMap<Override, number>;
+  /** Of an overlay: the queries that it takes, each in the views of these serials. */
+  overrides?: ReadonlyMap<Override, { from: number; until: number }>;
 }
 
 export function artifactOf(

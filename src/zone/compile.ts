@@ -168,8 +168,15 @@ export function compileZone(
   const { soa } = content.origin;
   const capped = { ...soa, ttl: Math.min(soa.ttl, denial), minimum: Math.min(soa.minimum, denial) };
   const room = () => MAX_ZONE_BYTES - content.emptyBytes - total([...head, ...body], ({ length }) => length + 1);
-  const extras = (leaving: readonly string[]) =>
-    content.origin.overlay ? extraLines(content.domain, body, leaving, room()) : [];
+  // A version is rendered twice: with the last serial, and if that differs, with the next.
+  const known = new WeakMap<object, string[]>();
+  const extras = (leaving: readonly string[]) => {
+    const lines = content.origin.overlay
+      ? (known.get(leaving) ?? extraLines(content.domain, body, leaving, room()))
+      : [];
+    known.set(leaving, lines);
+    return lines;
+  };
   return {
     domain: content.domain,
     recordCount: body.length,

@@ -72,12 +72,11 @@ export function readForward(
   };
 }
 
-/** Those of the servers that are this CoreDNS itself, which listens on `port` and is reached at `addresses`. */
-export function ownServers({ to }: Forward, port: number, addresses: readonly string[]): string[] {
+/** Those of the servers that are this CoreDNS itself, which listens on `port`. */
+export function ownServers({ to }: Forward, port: number, isOwn: (host: string) => boolean): string[] {
   return to.filter((server) => {
     const { host = server, port: at = '53' } = splitHostPort(server) ?? {};
-    const isLocal = /^(127\.0\.0\.1|::1)$/.test(host) || addresses.includes(host);
-    return !server.startsWith(TLS) && isLocal && [port, 53].includes(Number(at));
+    return !server.startsWith(TLS) && isOwn(host) && [port, 53].includes(Number(at));
   });
 }
 

@@ -1,13 +1,12 @@
 // What is particular to the records and the file of an overlay.
 import type { Finding, Findings } from '../api/finding.ts';
-import { isPlainName, overrideOf, proofName, wildcardsOver, type Override } from '../coredns/overrides.ts';
+import { isPlainName, overrideOf, proofName, type Override } from '../coredns/overrides.ts';
 import { PROBE_DOMAIN } from '../coredns/own-blocks.ts';
 import { parseName, ROOT, type Name } from '../dns/name.ts';
 import type { ResourceRecord } from '../dns/record.ts';
 import type { FieldPaths } from '../sources/kind.ts';
 import type { ZoneVersion } from './artifact.ts';
-import { Groups } from './groups.ts';
-import { ancestorsOf } from './name-tree.ts';
+import { fieldsOfLine, fillIns } from './fill-ins.ts';
 
 const MARK = '"overlay"';
 /** Comments on the lines that no record stands for. */
@@ -41,10 +40,8 @@ export function overlayProblem({ name, type }: ResourceRecord, domain: Name, fie
   };
 }
 
-const fieldsOf = (line: string) => line.split(' ', 4) as [name: Name, ttl: string, cls: string, type: string];
-
 export function overrideOfLine(line: string): Override {
-  const [name, , , type] = fieldsOf(line);
+  const [name, , , type] = fieldsOfLine(line);
   return overrideOf(name, type);
 }
 
@@ -65,30 +62,6 @@ export const isOverlayFile = ({ domain, text }: Pick<ZoneVersion, 'domain' | 'te
   text.includes(` IN SOA ${PROBE_DOMAIN} `) &&
   text.startsWith(`${proofName(domain)} 0 IN TXT ${MARK}\n`, text.indexOf('\n') + 1);
 
-/**
- * In a zone file, a wildcard gives way to every name under it that exists, for all types (RFC 4592). An override is by
- * type, and the view sends those queries here all the same. So each such name gets the wildcard's records.
- */
-function* fillIns(domain: Name, lines: readonly string[]): Generator<string> {
-  if (!lines.some((line) => line.startsWith('*.'))) return;
-  const byName = new Groups<string>();
-  for (const line of lines) byName.add(fieldsOf(line)[0], line);
-  const names = new Set(
-    [...byName.keys()].flatMap((name) => [name, ...ancestorsOf(name, domain)]).map((name) => name.replace(/^\*\./, '')),
-  );
-  for (const name of [...names].sort().flatMap((one) => (parseName(`*.${one}`, ROOT).ok ? [one, `*.${one}`] : one))) {
-    const had = new Set([...byName.get(name)].map(overrideOfLine));
-    for (const wildcard of wildcardsOver(name)) {
-      if (had.has(`${name} CNAME`)) break;
-      const copies = [...byName.get(wildcard)]
-        .map((line) => name + line.slice(wildcard.length))
-        .filter((line) => (fieldsOf(line)[3] === 'CNAME' ? had.size === 0 : !had.has(overrideOfLine(line))));
-      for (const line of copies) had.add(overrideOfLine(line));
-      yield* copies;
-    }
-  }
-}
-
 /** What follows the SOA of an overlay besides its records, for as long as there is room. */
 export function extraLines(
   domain: Name,
@@ -96,9 +69,6 @@ export function extraLines(
   leaving: readonly string[],
   room: number,
 ): string[] {
-  const lines: string[] = [];
-  const fits = (line: string) => (room -= line.length + 1) >= 0 && lines.push(line) > 0;
-  if (!leaving.every((line) => fits(line + LEAVING))) return lines;
-  for (const line of fillIns(domain, [...records, ...leaving])) if (!fits(line + FILLED)) break;
-  return lines;
+  const kept = leaving.map((line) => line + LEAVING).filter(({ length }) => (room -= length + 1) >= 0);
+  return [...kept, ...fillIns(domain, [...records, ...leaving], room, FILLED)];
 }

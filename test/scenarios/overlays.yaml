@@ -182,11 +182,16 @@ cases:
       {
         kind: DNSZone,
         metadata: { name: new },
-        spec: { domain: corp.example, connectorName: coredns, forwardTo: [127.0.0.1, '127.0.0.1:5353'] },
+        spec:
+          {
+            domain: corp.example,
+            connectorName: coredns,
+            forwardTo: [127.0.0.53, '::ffff:127.0.0.1', '127.0.0.1:5353'],
+          },
       }
     expect:
       problems:
-        - 'spec.forwardTo: 127.0.0.1 is this CoreDNS, so queries would go round in a loop. Name the server that has the zone'
+        - 'spec.forwardTo: 127.0.0.53, ::ffff:7f00:1 is this CoreDNS, so queries would go round in a loop. Name the server that has the zone'
 
   - name: refuses to forward cluster names
     apply:

@@ -26,8 +26,10 @@ function unfit(
 ): string | undefined {
   if (!overrides) return undefined;
   const addresses = pods.flatMap(({ status }) => status?.podIP ?? []);
-  const own = blocks.flatMap(({ forward }) => (forward ? ownServers(forward, config.port, addresses) : []));
-  const needsViews = blocks.length === 0 || blocks.some(({ overlay }) => overlay);
+  const own = blocks.flatMap(({ forward }) =>
+    forward ? ownServers(forward, config.port, (host) => addresses.includes(host)) : [],
+  );
+  const needsViews = blocks.length === 0 ? overrides.size > 0 : blocks.some(({ overlay }) => overlay);
   return loopsBack(own) ?? (needsViews ? viewsProblem(oldestVersion(target, pods)) : undefined);
 }
 
@@ -47,7 +49,9 @@ export function chooseZones(
     if (!artifact) continue;
     const { domain } = artifact;
     const rival = owners.get(domain);
-    const names = total([...(artifact.overrides?.keys() ?? [])], (override) => bytesOfName(partsOf(override)[0]));
+    const names = total([...(artifact.overrides ?? [])], ([key, { until }]) =>
+      until === Infinity ? bytesOfName(partsOf(key)[0]) : 0,
+    );
     const clash = rival
       ? `DNSZone ${splitKey(rival)[1]} already serves ${domain}`
       : (domainClash(domain, config) ?? unfit(artifact, facts) ?? (names > room ? NO_ROOM_FOR_NAMES : undefined));

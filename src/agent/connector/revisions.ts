@@ -120,8 +120,12 @@ export function chooseBlocks(wanted: BlockSet, { config, timeoutSeconds, memory,
     if (!choice.failed) return choice;
   }
 
-  const domains = new Set(wanted.zones.map(({ domain }) => domain));
-  const zones = live?.zones.filter(({ domain }) => domains.has(domain)) ?? [];
+  const byDomain = new Map(wanted.zones.map((zone) => [zone.domain, zone]));
+  const zones = (live?.zones ?? []).flatMap((zone) => {
+    const now = byDomain.get(zone.domain);
+    // The file of a zone that is no overlay any more gives no view.
+    return now && zone.overlay && !wanted.overrides?.has(zone.domain) ? now : now ? zone : [];
+  });
   const last = choiceOf(
     { ...wanted, plugins, zones, inherit: live?.inherit, views: wanted.views && live?.views },
     true,

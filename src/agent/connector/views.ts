@@ -33,7 +33,9 @@ export function overridesOf(artifacts: Artifacts, serials: ViewSerials): Map<Nam
       if (serial === undefined) return [];
       let view = known.get(artifact);
       if (view?.serial !== serial) {
-        const answered = [...(artifact.overrides ?? [])].flatMap(([key, since]) => (since <= serial ? key : []));
+        const answered = [...(artifact.overrides ?? [])].flatMap(([key, { from, until }]) =>
+          from <= serial && serial < until ? key : [],
+        );
         known.set(artifact, (view = { serial, overrides: fewestOverrides(answered) }));
       }
       return [[artifact.domain, view.overrides] as const];

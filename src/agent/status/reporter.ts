@@ -94,7 +94,9 @@ export class Reporter {
     const progress = zone && this.progressOf(zone);
     if (!progress || progress.published.generation !== zone.metadata.generation) return;
     const { published, delivery } = progress;
-    yield* this.parts.zones.routed(zone, delivery.off ? Infinity : (delivery.viewSerial ?? 0));
+    // A connector that does not serve the zone now may still have its block in the pods.
+    const attached = this.io.inventory.connector(zone.metadata.namespace, zone.spec.connectorName ?? '');
+    yield* this.parts.zones.routed(zone, delivery.off ? (attached ? 0 : Infinity) : (delivery.viewSerial ?? 0));
     const state = zoneState(zone, published, delivery);
     const notes = this.notesOf(published);
     notes.awaitsCorefile = state.awaitsCorefile;

@@ -1,5 +1,5 @@
 // What a zone's status says. Pure.
-import { isReady, type State } from '../../api/conditions.ts';
+import { isReady, readyCondition, type State } from '../../api/conditions.ts';
 import { formatFinding } from '../../api/finding.ts';
 import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
@@ -89,11 +89,13 @@ function skippedFields({ status }: DNSZone, plan: PublishedZone['plan']) {
 /** For each entry of `records`. A status write stores the whole object again, and sends it to every watcher. */
 const QUIET_MS_PER_ENTRY = 6;
 
-/** How long a zone that is Active, and would stay so, goes without a new serial in its status. */
-export const quietMsOf = (zone: DNSZone, state: ReturnType<typeof zoneState>): number =>
-  isReady(zone) && (state.passing || state.reason === 'Active')
-    ? (zone.spec.records?.length ?? 0) * QUIET_MS_PER_ENTRY
-    : 0;
+/** How long a zone whose condition stays as it is goes without a new serial in its status. */
+export function quietMsOf(zone: DNSZone, state: ReturnType<typeof zoneState>): number {
+  const told = readyCondition(zone);
+  const isNews =
+    told?.observedGeneration !== zone.metadata.generation || (!state.passing && told?.message !== state.message);
+  return isNews ? 0 : (zone.spec.records?.length ?? 0) * QUIET_MS_PER_ENTRY;
+}
 
 export const zoneFields = (zone: DNSZone, { file, plan, problem, configMap }: PublishedZone, delivery: Delivery) => ({
   warnings: !delivery.off && delivery.silent ? [SILENT] : undefined,

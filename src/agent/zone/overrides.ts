@@ -1,7 +1,7 @@
 // An overlay's file and its view change at different times. A name is in the file from before the view takes it until
 // after the view has let it go, so that it never gets NXDOMAIN. Pure.
 import { partsOf, takes, type Override } from '../../coredns/overrides.ts';
-import type { ZoneVersion } from '../../zone/artifact.ts';
+import type { ZoneArtifact, ZoneVersion } from '../../zone/artifact.ts';
 import { Groups } from '../../zone/groups.ts';
 import { MAX_OVERLAY_NAMES } from '../../zone/limits.ts';
 import { linesOfFile, overrideOfLine } from '../../zone/overlay.ts';
@@ -26,13 +26,18 @@ function byOverride(lines: readonly string[]): Map<Override, string[]> {
   return new Map([...groups.keys()].map((key) => [key, [...groups.get(key)]]));
 }
 
-/** From the last file alone: after a restart, or when the zone was authoritative until now. */
-export function overlayStateOf(file: ZoneVersion | undefined): OverlayState {
+/** From the last file alone: after a restart, or when the zone was authoritative until now. Pods read `inSlot`. */
+export function overlayStateOf(file: ZoneVersion | undefined, inSlot = file): OverlayState {
   const { records, leaving } = file ? linesOfFile(file) : { records: [], leaving: [] };
+  const delivered = new Set(inSlot && linesOfFile(inSlot).records.map(overrideOfLine));
   const serial = file?.serial ?? 0;
   return {
-    current: new Map(records.map((line) => [overrideOfLine(line), { answered: 0, wanted: serial }])),
-    leaving: new Map([...byOverride(leaving)].map(([key, lines]) => [key, { answered: 0, unwanted: serial, lines }])),
+    current: new Map(
+      records.map(overrideOfLine).map((key) => [key, { answered: delivered.has(key) ? 0 : serial, wanted: serial }]),
+    ),
+    leaving: new Map(
+      [...byOverride(leaving)].map(([key, lines]) => [key, { answered: NEXT, unwanted: serial, lines }]),
+    ),
     lines: records,
   };
 }
@@ -51,10 +56,11 @@ export function withLines(before: OverlayState, lines: readonly string[]): Overl
     ([key, kept]) => [key, { answered: before.current.get(key)?.answered ?? 0, unwanted: NEXT, lines: kept }] as const,
   );
   const names = new Set([...current.keys()].map((key) => partsOf(key)[0]));
-  const leaving = [...before.leaving, ...lost].filter(([key]) => {
+  const leaving = [...before.leaving, ...lost].flatMap(([key, one]) => {
     const [name, type] = partsOf(key);
-    // A CNAME would hide the name's new records.
-    return !takes(current, name, type) && !(type === 'CNAME' && names.has(name));
+    // Newer records answer for it, and a CNAME would hide those.
+    const replaced = takes(current, name, type) || (type === 'CNAME' && names.has(name));
+    return current.has(key) ? [] : [[key, replaced ? { ...one, lines: [] } : one] as const];
   });
   const kept = leaving.toSorted(([, a], [, b]) => a.answered - b.answered).slice(0, MOST_LEAVING);
   return { current, leaving: new Map(kept), lines };
@@ -80,8 +86,17 @@ export const afterRouting = (state: OverlayState, serial: number): OverlayState 
 export const leavingLines = ({ leaving }: OverlayState): string[] =>
   [...leaving.values()].flatMap(({ lines }) => lines).sort();
 
-export const answeredSince = ({ current }: OverlayState): Map<Override, number> =>
-  new Map([...current].map(([key, { answered }]) => [key, answered]));
+/** What is lost stays until what replaces it can come, so that the two change places in one reload. */
+export const overrideSpans = ({ current, leaving }: OverlayState): NonNullable<ZoneArtifact['overrides']> =>
+  new Map([
+    ...[...current].map(([key, { answered }]) => [key, { from: answered, until: Infinity }] as const),
+    ...[...leaving].map(([key, { answered, unwanted }]) => [key, { from: answered, until: unwanted }] as const),
+  ]);
 
-export const newestWanted = ({ current }: OverlayState): number =>
-  Math.max(0, ...[...current.values()].map(({ wanted }) => wanted));
+/** The serial of the last change of its names. */
+export const newestWanted = ({ current, leaving }: OverlayState): number =>
+  Math.max(
+    0,
+    ...[...current.values()].map(({ wanted }) => wanted),
+    ...[...leaving.values()].map(({ unwanted }) => unwanted),
+  );

@@ -20,7 +20,7 @@ import { RecordEdits } from './edits.ts';
 import { journalOf, type Journal } from './journal.ts';
 import {
   afterRouting,
-  answeredSince,
+  overrideSpans,
   leavingLines,
   numbered,
   overlayStateOf,
@@ -69,6 +69,22 @@ export interface PublishedZone {
   unproven: Map<string, Unproven>;
   /** The skipped hosts of its sources that have had their Event. */
   warned?: Set<string>;
+}
+
+/** The last file, less the lines that its plan had from DNSRecords and `records`. */
+function undeclaredPart({ file, plan }: PublishedZone): ZoneVersion | undefined {
+  const declared = new Set(
+    [...(plan?.outcomes.values() ?? [])].flatMap((one) => ('line' in one ? one.line?.split('\n') : [])),
+  );
+  return (
+    file && {
+      ...file,
+      text: file.text
+        .split('\n')
+        .filter((line) => !declared.has(line))
+        .join('\n'),
+    }
+  );
 }
 
 export class ZoneReconciler {
@@ -169,7 +185,7 @@ export class ZoneReconciler {
       if (missing.some(({ failure }) => !failure)) return false;
       retainDerived(
         one,
-        missing.length > 0 ? (this.published(one.zone) ?? this.restored(one.zone)).file : undefined,
+        missing.length > 0 ? undeclaredPart(this.published(one.zone) ?? this.restored(one.zone)) : undefined,
         inventory,
       );
       return true;
@@ -179,8 +195,9 @@ export class ZoneReconciler {
   private restored(zone: DNSZone): PublishedZone {
     const file = storedFile(this.io.inventory, zone);
     const configMap = zone.status?.zoneConfigmap;
-    const overlay = file && isOverlayFile(file) ? overlayStateOf(file) : undefined;
-    const artifact = file && artifactOf(file, undefined, overlay && answeredSince(overlay));
+    const overlay =
+      file && isOverlayFile(file) ? overlayStateOf(file, slotCopy(this.io.inventory, zone, file.domain)) : undefined;
+    const artifact = file && artifactOf(file, undefined, overlay && overrideSpans(overlay));
     return { uid: zone.metadata.uid, file, artifact, overlay, configMap, unproven: new Map() };
   }
 
@@ -192,7 +209,8 @@ export class ZoneReconciler {
     const before = () =>
       last?.domain === domain ? (state.overlay ?? overlayStateOf(last)) : overlayStateOf(undefined);
     const next = plan.overlay ? withLines(before(), plan.lines) : undefined;
-    const render = (serial: number) => plan.render(serial, next && leavingLines(next));
+    const leaving = next && leavingLines(next);
+    const render = (serial: number) => plan.render(serial, leaving);
     const file = versionOf(
       zone,
       { domain, render },
@@ -207,7 +225,7 @@ export class ZoneReconciler {
     state.overlay = next && numbered(next, file.serial);
     this.trackRecords(state, plan, file.serial);
     this.warnOfSkippedHosts(state, plan);
-    const artifact = artifactOf(file, blocks, state.overlay && answeredSince(state.overlay));
+    const artifact = artifactOf(file, blocks, state.overlay && overrideSpans(state.overlay));
     Object.assign(state, { plan: { outcomes, recordCount, skippedEntries, skippedHosts }, file, artifact });
     return file !== last;
   }

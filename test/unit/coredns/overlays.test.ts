@@ -3,12 +3,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   afterRouting,
-  answeredSince,
+  overrideSpans,
   leavingLines,
   numbered,
   overlayStateOf,
   withLines,
 } from '../../../src/agent/zone/overrides.ts';
+import { overridesOf } from '../../../src/agent/connector/views.ts';
 import { issueAuthority, issueServing } from '../../../src/certs/issue.ts';
 import { productsOf } from '../../../src/cli/render/products.ts';
 import { fewestOverrides, takes } from '../../../src/coredns/overrides.ts';
@@ -77,7 +78,7 @@ test.each(fc.sample(fc.array(row, { minLength: 6, maxLength: 6 }), { seed: 1, nu
   'the view takes what the records override, and the file has that name: %j',
   async (rows) => {
     const { store, ask } = await serve([...rows, ['target', 'A', '192.0.2.9']]);
-    const overrides = answeredSince(withLines(overlayStateOf(undefined), store.plan().lines));
+    const overrides = overrideSpans(withLines(overlayStateOf(undefined), store.plan().lines));
     const names = [1, 2].reduce(
       (all) => [...LABELS, ...all.flatMap((one) => LABELS.map((label) => `${label}.${one}`))],
       LABELS,
@@ -115,4 +116,21 @@ test('whatever a view of any serial since the last routed one takes, the newest 
     }),
     { seed: 2, numRuns: 300 },
   );
+});
+
+test('an override and its replacement change places in one view', () => {
+  const before = numbered(withLines(overlayStateOf(undefined), ['a.x. 1 IN A 192.0.2.1']), 1);
+  const overrides = overrideSpans(numbered(withLines(before, ['a.x. 1 IN CNAME b.y.']), 2));
+  const viewOf = (serial) =>
+    overridesOf(new Map([['x', { domain: 'x.', overrides }]]), new Map([['x.', serial]])).get('x.');
+  expect([viewOf(1), viewOf(2)]).toEqual([['a.x. A'], ['a.x. CNAME']]);
+});
+
+test("a wildcard that would need too many copies takes none from another's, and does not fill the file", () => {
+  const addresses = Array.from({ length: 100 }, (_, at) => `192.0.2.${at}`);
+  const deep = Array.from({ length: 100 }, (_, at) => [`${'b.'.repeat(110)}n${at}.a`, 'TXT', 'x']);
+  const rows = [['*.a', 'A', addresses], ...deep, ['*.web', 'A', '192.0.2.200'], ['shop.web', 'TXT', 'x']];
+  const text = new Store([zone('lab', { mode: 'Overlay' }), ...recordsOf(rows)]).plan().render(1);
+  expect(text).toContain('\nshop.web.lab.example. 300 IN A 192.0.2.200 ');
+  expect(text.length).toBeLessThan(50_000);
 });
