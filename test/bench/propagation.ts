@@ -7,6 +7,11 @@ import { agentWrites, quiet } from './gauges.ts';
 import { median, type Report, timed } from './report.ts';
 
 export const ROOMY = { resources: { requests: { memory: '70Mi' }, limits: { memory: '1Gi' } } };
+/** The pace that the docs state for the writes that one object and one namespace cause, in bytes. */
+export const PACE = {
+  object: { burst: 8 * 2 ** 20, perSecond: 128 * 1024 },
+  namespace: { burst: 32 * 2 ** 20, perSecond: 256 * 1024 },
+};
 const POLL_MS = 5;
 let changes = 0;
 export const nextAddress = (): string => `198.18.${(++changes >> 8) & 255}.${changes & 255}`;
@@ -58,13 +63,14 @@ async function startCopy(cluster: Cluster, name: string, zone: string, bySubPath
     await scale(cluster, workload, 0);
     for (const at of slots.keys()) await cluster.api.delete(pathOf('ConfigMap', `${name}-${at}`));
   };
-  return { workload, write, stop };
+  const bytesPerChange = text.length + Object.values(slots[index].data).join('').length;
+  return { workload, write, stop, bytesPerChange };
 }
 
 export async function againstTheFloor(
   cluster: Cluster,
   report: Report,
-  { zone, size, samples, goal, reloadMs },
+  { zone, size, samples, goal, reloadMs, records = 1 },
 ): Promise<void> {
   await quiet(cluster);
   const floor = await startCopy(cluster, 'floor', zone, false);
@@ -76,10 +82,13 @@ export async function againstTheFloor(
       ),
     );
   const name = `host-0.${zone}.example`;
+  // Records take turns, and changes stay under the pace, which would otherwise be what is measured.
+  const perSecond = Math.min(records * PACE.object.perSecond, PACE.namespace.perSecond);
+  const pauseMs = Math.max(300, (1000 * floor.bytesPerChange) / perSecond / 2);
   const ways = {
-    async ours(value) {
-      await changeRecord(cluster, `${zone}-0`, value);
-      await untilAllAnswer(cluster, pods, name, value);
+    async ours(value, sample) {
+      await changeRecord(cluster, `${zone}-${sample % records}`, value);
+      await untilAllAnswer(cluster, pods, `host-${sample % records}.${zone}.example`, value);
     },
     async floor(value) {
       await floor.write(value);
@@ -95,8 +104,8 @@ export async function againstTheFloor(
     const before = [await agentWrites(cluster), await agentWrites(cluster, 'DNSRecord')];
     for (const [way, change] of Object.entries(ways)) {
       // The pause lets status be written, and its spread keeps the changes out of step with CoreDNS's polling.
-      await sleep(300 + reloadMs * ((sample * 0.618) % 1));
-      times[way].push(await timed(() => change(nextAddress())));
+      await sleep(pauseMs + reloadMs * ((sample * 0.618) % 1));
+      times[way].push(await timed(() => change(nextAddress(), sample)));
     }
     writes.push((await agentWrites(cluster)) - before[0]);
     recordWrites.push((await agentWrites(cluster, 'DNSRecord')) - before[1]);

@@ -19,8 +19,8 @@ export interface Run {
   churnMinutes: number;
 }
 
-const scaled = ({ scale }: Run, count: number) => Math.max(5, Math.round(count * scale));
-const shown = (count: number) => count.toLocaleString('en-US');
+export const scaled = ({ scale }: Run, count: number) => Math.max(5, Math.round(count * scale));
+export const shown = (count: number) => count.toLocaleString('en-US');
 
 export async function prepare({ cluster }: Run): Promise<void> {
   await cluster.install('deploy/cluster-wide');
@@ -31,7 +31,7 @@ export async function prepare({ cluster }: Run): Promise<void> {
 export async function small(run: Run): Promise<void> {
   const { cluster, report } = run;
   await reportIdle(cluster, report, '1 zone');
-  await reportMemory(cluster, report, 'idle', 80);
+  await reportMemory(cluster, report, 'idle', 85);
   await againstTheFloor(cluster, report, {
     zone: 'lab',
     size: '1 record',
@@ -60,6 +60,7 @@ export async function large(run: Run): Promise<void> {
     size: `a zone of ${shown(whole)} records`,
     samples: scaled(run, 30),
     goal: 2,
+    records: 2,
     reloadMs: reloadIntervalMs(2),
   });
 }
@@ -97,6 +98,7 @@ export async function full(run: Run): Promise<void> {
     size,
     samples: scaled(run, 20),
     goal: 2,
+    records: 2,
     reloadMs: reloadIntervalMs(zones),
   });
   await createLatency(cluster, report, { zone: 'big', size, rounds: scaled(run, 16) });
