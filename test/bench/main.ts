@@ -9,12 +9,14 @@ import { connect } from '../support/node/index.ts';
 import { enterCluster } from '../support/node/named-site.ts';
 import { remember } from '../support/node/restore.ts';
 import { Workspace } from '../support/sandbox/workspace.ts';
+import { CURRENT_COREDNS } from '../support/tools.ts';
 import { check } from './offline.ts';
 import { ROOMY } from './propagation.ts';
 import { Report } from './report.ts';
 import { full, large, prepare, rollout, small, sources } from './stages.ts';
+import { TENANTS } from './tenants.ts';
 
-const STAGES = ['small', 'rollout', 'large', 'full', 'sources', 'check'];
+const STAGES = ['small', 'rollout', 'large', 'full', 'sources', 'tenants', 'check'];
 
 function file(value: string): string {
   if (!value) throw new InvalidArgumentError('Name a file.');
@@ -29,7 +31,10 @@ function number(value: string): number {
 const command = new Command('npm run bench --')
   .option('--kubeconfig <file>', 'use the throwaway cluster of this file, and not the Sandbox', file)
   .addOption(
-    new Option('--only <stages...>', 'run only these; full includes large, and rollout needs --kubeconfig')
+    new Option(
+      '--only <stages...>',
+      'run only these; full includes large, rollout needs --kubeconfig, and tenants the Sandbox',
+    )
       .choices(STAGES)
       .default(STAGES, 'all'),
   )
@@ -47,6 +52,8 @@ const options = command.opts();
 
 if (options.only !== STAGES && options.only.includes('rollout') && !options.kubeconfig)
   command.error('The stage rollout needs a real kubelet: name a cluster with --kubeconfig.');
+if (options.only !== STAGES && options.only.includes('tenants') && options.kubeconfig)
+  command.error('The stage tenants restarts the API server, so it needs the Sandbox: leave out --kubeconfig.');
 
 const report = new Report(options.kubeconfig ? 'named cluster' : 'Sandbox');
 const machine = `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
@@ -60,7 +67,9 @@ async function leave(): Promise<void> {
 async function start(): Promise<Cluster> {
   const coredns = { corefile: COREFILE, container: ROOMY };
   if (!options.kubeconfig) {
-    const sandbox = await startSandbox({ coredns });
+    // The agent reads from the image's tag what CoreDNS can do. The Sandbox runs the same program whatever it says.
+    const version = /^[\d.]+$/.exec(process.env.COREDNS || CURRENT_COREDNS)?.[0] ?? 'unknown';
+    const sandbox = await startSandbox({ coredns: { ...coredns, image: `sandbox.test/coredns:v${version}` } });
     leaving.push(() => sandbox.stop());
     return sandbox;
   }
@@ -107,6 +116,7 @@ try {
     ].filter(Boolean),
   );
   await measure(wants('sources') ? [sources] : []);
+  for (const stage of wants('tenants') && !options.kubeconfig ? TENANTS : []) await measure([stage]);
   if (wants('check')) await check(report, Math.max(100, Math.round(50_000 * options.scale)));
   const missed = report.figures.filter(({ met }) => met === false).length;
   console.log(missed > 0 ? `${missed} goals missed.` : 'Every goal met.');
