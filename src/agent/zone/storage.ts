@@ -49,10 +49,15 @@ function slotHolding(inventory: Inventory, zone: DNSZone, domain: Name): ConfigM
 export const slotCopy = (inventory: Inventory, zone: DNSZone, domain: Name): ZoneVersion | undefined =>
   intactFile(slotHolding(inventory, zone, domain)?.data?.[zoneFileName(domain)]);
 
-/** What a new version makes etcd store: the zone ConfigMap, and the whole of its slot. */
+/** Versions of slots whose next write is paid for. Every zone that changes before that write shares it. */
+const paidFor = new WeakSet<ConfigMap>();
+
+/** What a new version makes etcd store: the zone ConfigMap, and the whole of its slot unless that is paid for. */
 export function bytesPerChange(inventory: Inventory, zone: DNSZone, file: ZoneVersion | undefined): number {
   const slot = file && slotHolding(inventory, zone, file.domain);
-  return total([file?.text ?? '', ...Object.values(slot?.data ?? {})], ({ length }) => length);
+  const data = slot && !paidFor.has(slot) ? slot.data : undefined;
+  if (slot) paidFor.add(slot);
+  return total([file?.text ?? '', ...Object.values(data ?? {})], ({ length }) => length);
 }
 
 export function storedFile(inventory: Inventory, zone: DNSZone): ZoneVersion | undefined {
