@@ -13,6 +13,8 @@ import { mebibytes, memoryFor, parseQuantity, sizeOfZone, type Load } from './ca
 
 /** Records that nothing serves must leave room for those that are served. */
 const SHARE_FOR_UNPLACED = 0.8;
+/** Their text is held once. That of a served record is also in its line, its zone file and its slot. */
+const UNPLACED_COST = 1 / 6;
 const MEMORY_STEP = 128 * 2 ** 20;
 
 function ownLimits(inventory: Inventory) {
@@ -39,7 +41,9 @@ export function checkOwnMemory(
   if (limits.length === 0) return;
   const { zoneData } = inventory;
   const { zones = 0, records = 0, bytes = 0 } = growth;
-  const load = { zones, records: zoneData.records.size + records, bytes: zoneData.recordBytes + bytes };
+  const unplaced = Math.min(zoneData.unplacedBytes(), zoneData.recordBytes);
+  const text = zoneData.recordBytes - unplaced * (1 - UNPLACED_COST) + bytes;
+  const load = { zones, records: zoneData.records.size + records, bytes: text };
   for (const state of zoneData.index.all()) {
     const size = sizeOfZone(state, inventory);
     load.zones++;

@@ -8,6 +8,7 @@ import { ZoneContent } from '../zone/content.ts';
 import { Groups } from '../zone/groups.ts';
 import { BYTES_PER_UNPLACED_RECORD } from '../zone/limits.ts';
 import { readZoneSettings } from '../zone/settings.ts';
+import { total } from '../zone/usage.ts';
 import { ByNamespace } from './by-namespace.ts';
 import { SourceIndex } from './source-index.ts';
 import { ZoneIndex, type IndexedZone } from './zone-index.ts';
@@ -59,12 +60,13 @@ export class Zones {
     return unplaced ? keptBytes(record) + BYTES_PER_UNPLACED_RECORD : 0;
   }
 
-  unplacedBytes(namespace: string): number {
+  /** Of one namespace, or of all. */
+  unplacedBytes(namespace?: string): number {
     if (!this.unplaced) {
       this.unplaced = new Map();
       for (const record of this.records.values()) this.tally(record, 1);
     }
-    return this.unplaced.get(namespace) ?? 0;
+    return namespace === undefined ? total([...this.unplaced.values()], Number) : (this.unplaced.get(namespace) ?? 0);
   }
 
   private tally(record: DNSRecord, sign: number): void {

@@ -60,7 +60,7 @@ export const MEMORY_WARNING_SHARE = 0.7;
 
 /** The peaks of our own processes, which come when they list everything again. A byte is one of a record's text. */
 export const OWN_MEMORY: Record<'agent' | 'webhook', MemoryCost> = {
-  agent: { base: 100 * MIB, zone: 10_000, record: 2400, byte: 8 },
+  agent: { base: 100 * MIB, zone: 10_000, record: 2400, byte: 12 },
   webhook: { base: 100 * MIB, zone: 6000, record: 1500, byte: 4 },
 };
 

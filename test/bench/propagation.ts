@@ -63,8 +63,8 @@ async function startCopy(cluster: Cluster, name: string, zone: string, bySubPath
     await scale(cluster, workload, 0);
     for (const at of slots.keys()) await cluster.api.delete(pathOf('ConfigMap', `${name}-${at}`));
   };
-  const bytesPerChange = text.length + Object.values(slots[index].data).join('').length;
-  return { workload, write, stop, bytesPerChange };
+  const billChange = text.length + Object.values(slots[index].data).join('').length;
+  return { workload, write, stop, billChange };
 }
 
 export async function againstTheFloor(
@@ -84,7 +84,7 @@ export async function againstTheFloor(
   const name = `host-0.${zone}.example`;
   // Records take turns, and changes stay under the pace, which would otherwise be what is measured.
   const perSecond = Math.min(records * PACE.object.perSecond, PACE.namespace.perSecond);
-  const pauseMs = Math.max(300, (1000 * floor.bytesPerChange) / perSecond / 2);
+  const pauseMs = Math.max(300, (1000 * floor.billChange) / perSecond / 2);
   const ways = {
     async ours(value, sample) {
       await changeRecord(cluster, `${zone}-${sample % records}`, value);

@@ -28,7 +28,7 @@ import {
   type OverlayState,
 } from './overrides.ts';
 import { SerialFloors, versionOf } from './serial.ts';
-import { bytesPerChange, pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
+import { billChange, pruneZoneConfigMaps, slotCopy, storedFile, writeZoneConfigMap } from './storage.ts';
 import { retainDerived, unreadMessage } from './unread-sources.ts';
 import { WritePace } from './write-pace.ts';
 
@@ -149,7 +149,7 @@ export class ZoneReconciler {
       if (plan.ok) {
         state.journal ??= journalOf(state.file, plan);
         const changed = this.publish(zone, state, plan);
-        this.pace.charge(key, changed ? bytesPerChange(inventory, zone, state.file) : 0, monotonic());
+        this.pace.charge(key, changed ? billChange(inventory, zone, state.file) : 0, monotonic());
         // Pods read the slot, so a lone change goes there first. Either copy keeps the serial from falling.
         if (changed && connector && this.queue.backlog === 0)
           yield { queue: 'connector', key: connector, awaitMs: SLOT_HEAD_START_MS };

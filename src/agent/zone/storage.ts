@@ -53,7 +53,7 @@ export const slotCopy = (inventory: Inventory, zone: DNSZone, domain: Name): Zon
 const paidFor = new WeakSet<ConfigMap>();
 
 /** What a new version makes etcd store: the zone ConfigMap, and the whole of its slot unless that is paid for. */
-export function bytesPerChange(inventory: Inventory, zone: DNSZone, file: ZoneVersion | undefined): number {
+export function billChange(inventory: Inventory, zone: DNSZone, file: ZoneVersion | undefined): number {
   const slot = file && slotHolding(inventory, zone, file.domain);
   const data = slot && !paidFor.has(slot) ? slot.data : undefined;
   if (slot) paidFor.add(slot);
