@@ -1,6 +1,10 @@
+import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { command as check } from './check/command.ts';
+import { complete, completion, KUBECTL_COMPLETER } from './completion/command.ts';
+import { command as diff } from './diff/command.ts';
+import { command as explain } from './explain/command.ts';
 import { command as exportZones } from './export/command.ts';
 import { command as importZone } from './import/command.ts';
 import { command as render } from './render/command.ts';
@@ -10,6 +14,7 @@ import { command as status } from './status/command.ts';
 import { UsageError } from './usage.ts';
 
 const MISUSE = 2;
+const COMMANDS = [check, render, importZone, status, explain, diff, exportZones, restore, completion, ...processes];
 
 export async function run(argv: string[]): Promise<void> {
   const program = new Command('zonewarden')
@@ -17,15 +22,15 @@ export async function run(argv: string[]): Promise<void> {
     .version(version)
     .showHelpAfterError('(add --help for the usage)')
     .exitOverride();
-  for (const command of [check, render, importZone, status, exportZones, restore, ...processes]) {
-    program.addCommand(command.copyInheritedSettings(program));
-  }
+  for (const command of [...COMMANDS, complete])
+    program.addCommand(command.copyInheritedSettings(program), { hidden: command === complete });
+  const [, path = '', ...words] = argv;
   // A reader such as `head` may leave before the output ends.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync(basename(path) === KUBECTL_COMPLETER ? ['complete', '--', ...words] : words, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : MISUSE;

@@ -1,4 +1,5 @@
 // Zonewarden's own parts, which may be in another namespace than the zones.
+import type { Scope } from '../../api/scope.ts';
 import type { Lease, Registration, Workload } from '../../coredns/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { ref } from '../../kube/paths.ts';
@@ -56,18 +57,20 @@ export function deploymentOf({ deployments }: Installation, role: 'agent' | 'web
   return deployments?.find((deployment) => argumentsOf(deployment).some((word) => word === role || word === 'serve'));
 }
 
-/** False only if the agent's Deployment shows that it leaves the namespace out. */
-export function watches(installation: Installation, namespace: string): boolean {
+/** What the agent's Deployment shows it to watch. Where that is not known, anything goes. */
+export function scopeOf(installation: Installation): Scope {
   const agent = deploymentOf(installation, 'agent');
-  if (!agent) return true;
-  const words = argumentsOf(agent).join(' ');
+  const words = agent && argumentsOf(agent).join(' ');
   // The kubelet fills in $(NAME), which we cannot follow.
-  if (words.includes('$(')) return true;
+  if (words === undefined || words.includes('$(')) return {};
   const listed = [...words.matchAll(/--watch-namespaces[= ](\S+(?:(?<=,) \S+)*)/g)].flatMap(
     ([, names = '']) => names.match(/[^, ]+/g) ?? [],
   );
-  return (listed.length > 0 ? listed : [installation.namespace]).includes(namespace);
+  return { namespaces: listed.length > 0 ? listed : [installation.namespace], clusterWide: words.includes('--cluster-wide') };
 }
+
+export const watches = (installation: Installation, namespace: string): boolean =>
+  scopeOf(installation).namespaces?.includes(namespace) ?? true;
 
 export const looksFresh = (lease: Lease, now: number): boolean =>
   Boolean(lease.spec?.holderIdentity) &&
@@ -83,4 +86,9 @@ export async function isRenewed({ client, signal }: Session, lease: Lease): Prom
     [latest] = await listLeases(client, lease.metadata.namespace);
   }
   return false;
+}
+
+export async function isLeading(session: Session, { leases: [lease] = [] }: Installation): Promise<boolean> {
+  // A Lease that looks expired may only show that this machine's clock is off.
+  return lease !== undefined && (looksFresh(lease, Date.now()) || (await isRenewed(session, lease)));
 }

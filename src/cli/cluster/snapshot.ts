@@ -44,7 +44,7 @@ export async function listServers({ client, namespace }: Session): Promise<(Conf
   return (await Promise.all(kinds.map((kind) => client.list<ConfigMap | Workload>(kind, namespace)))).flat();
 }
 
-async function required(session: Session, kind: Resource['kind'], namespace?: string): Promise<Resource[]> {
+export async function required(session: Session, kind: Resource['kind'], namespace?: string): Promise<Resource[]> {
   const found = await listOurs(session, kind, namespace);
   if (found) return found;
   throw new UsageError(`this cluster has no ${kind} CRD. Install Zonewarden, or choose another cluster with --context`);
@@ -62,4 +62,35 @@ export async function readSnapshot(session: Session): Promise<Snapshot> {
   const rest = everywhere?.flat() ?? (await required(session, 'DNSRecord', namespace));
   const shared = zones.some((zone) => zone.kind === 'DNSZone' && zone.spec.access?.length);
   return snapshotOf(namespace, [...servers, ...connectors, ...zones, ...rest], shared && !everywhere);
+}
+
+/** One for each namespace that has a connector or a zone. A record goes with its zone, or else where it can be shown. */
+export function snapshotsOf(fallback: string, objects: readonly Stored[]): Snapshot[] {
+  const homes = homesOf(objects);
+  if (homes.length === 0) homes.push(fallback);
+  const inventory = new Inventory({ namespaces: homes, clusterWide: true });
+  for (const object of objects) inventory.put(object);
+  const homeOf = (record: DNSRecord) => {
+    const { namespace } = (inventory.zoneOf(record) ?? record).metadata;
+    return homes.includes(namespace) ? namespace : homes[0];
+  };
+  const namespaces = objects.filter((one) => one.kind === 'Namespace');
+  return homes.map((namespace) => {
+    const records = [...inventory.records()].filter((record) => homeOf(record) === namespace);
+    return { namespace, inventory, records, namespaces, partial: false };
+  });
+}
+
+function homesOf(objects: readonly Stored[]): string[] {
+  const own = objects.filter(({ kind }) => kind === 'DNSZone' || kind === 'DNSConnector');
+  return [...new Set(own.map(({ metadata }) => metadata.namespace))].sort();
+}
+
+export async function readAllSnapshots(session: Session): Promise<Snapshot[]> {
+  const zones = await required(session, 'DNSZone');
+  const [connectors, records] = await Promise.all([required(session, 'DNSConnector'), required(session, 'DNSRecord')]);
+  const servers = await Promise.all(
+    homesOf([...zones, ...connectors]).map((namespace) => listServers({ ...session, namespace })),
+  );
+  return snapshotsOf(session.namespace, [...servers.flat(), ...connectors, ...zones, ...records]);
 }

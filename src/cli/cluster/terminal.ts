@@ -12,3 +12,9 @@ export const printable = (text: string): string =>
   text.replace(UNPRINTABLE, (character) => ('\n\t'.includes(character) ? character : escaped(character)));
 
 export const asLines = (lines: readonly string[]): string => lines.map((line) => `${oneLine(line)}\n`).join('');
+
+/** With an empty line between those that have any lines. */
+export const asSections = (sections: readonly (readonly string[])[]): string =>
+  sections.filter((lines) => lines.length > 0).map(asLines).join('\n');
+
+export const asJson = (value: unknown): string => `${printable(JSON.stringify(value, undefined, 2))}\n`;

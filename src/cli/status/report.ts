@@ -4,11 +4,15 @@ import type { DNSConnector, ReplicaStatus } from '../../api/connector.ts';
 import type { Resource } from '../../api/kinds.ts';
 import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
+import { planZone } from '../../rules/plan.ts';
+import type { Inventory } from '../../store/inventory.ts';
 import { count } from '../../text/wording.ts';
 import type { Installation } from '../cluster/installation.ts';
 import { PARTIAL, type Snapshot } from '../cluster/snapshot.ts';
+import { groupByCause, type SharedCause } from './causes.ts';
 import { judgeAgent, judgeWebhook, type AgentReport, type WebhookReport } from './operator.ts';
 import { isHealthy, problemOf, stateOf, type Problem } from './problem.ts';
+import { skippedEntries, skippedHostNotes } from './skipped.ts';
 
 const LISTED = 20;
 
@@ -33,6 +37,8 @@ export interface ZoneReport {
   records?: number;
   /** Those of `records` that come from `sources` or `reverseFrom`. */
   derivedRecords?: number;
+  skippedRecords?: number;
+  skippedHosts?: number;
 }
 
 export interface StatusReport {
@@ -44,6 +50,8 @@ export interface StatusReport {
   zones: ZoneReport[];
   dnsRecords: { total: number; ready: number };
   problems: Problem[];
+  /** The same, with the objects that share a cause together. */
+  causes: SharedCause[];
   /** What the report leaves out. */
   notes: string[];
 }
@@ -61,13 +69,21 @@ function connectorReport(connector: DNSConnector): ConnectorReport {
   };
 }
 
-/** The lines of the zone file that no DNSRecord stands for, so that no Service or Ingress has to be read. */
+function entryLines(zone: DNSZone, inventory: Inventory): string[] {
+  const plan = zone.spec.records?.length ? planZone(zone, inventory) : undefined;
+  return [...(plan?.ok ? plan.outcomes : [])].flatMap(([key, outcome]) =>
+    key.startsWith('spec.records[') && 'line' in outcome ? (outcome.line?.split('\n') ?? []) : [],
+  );
+}
+
+/** The lines of the zone file that no DNSRecord or entry stands for, so that no Service or Ingress has to be read. */
 function derivedCount(zone: DNSZone, { inventory, partial }: Snapshot): number | undefined {
   const { sources = [], reverseFrom = [], access = [] } = zone.spec;
   if (sources.length + reverseFrom.length === 0) return 0;
   const [file, total] = [storedFile(inventory, zone), zone.status?.recordCount];
   if (!file || total === undefined || (partial && access.length > 0)) return undefined;
-  const explicit = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
+  const declared = [...inventory.recordsOf(zone)].flatMap(({ status }) => status?.generatedRecord?.split('\n') ?? []);
+  const explicit = new Set([...declared, ...entryLines(zone, inventory)]);
   const lines = file.text.split('\n').filter((line) => line !== '' && !line.startsWith(';'));
   // The SOA and the records of primaryNS come first, and are not counted.
   return lines.slice(Math.max(lines.length - total, 0)).filter((line) => !explicit.has(line)).length;
@@ -84,6 +100,8 @@ function zoneReport(zone: DNSZone, snapshot: Snapshot): ZoneReport {
     serial: zone.status?.currentZoneSerial,
     records: zone.status?.recordCount,
     derivedRecords: derivedCount(zone, snapshot),
+    skippedRecords: zone.status?.skippedRecords,
+    skippedHosts: zone.status?.skippedHosts,
   };
 }
 
@@ -96,7 +114,7 @@ function unhealthy(objects: readonly Resource[]): Resource[] {
 function unlisted(troubled: readonly Resource[]): string[] {
   const kind = troubled[LISTED]?.kind;
   const command = `kubectl get ${kind?.toLowerCase() ?? ''}s -A -o wide`;
-  return kind ? [`${count(troubled.length - LISTED)} more ${kind}s are not Ready. List them: ${command}`] : [];
+  return kind ? [`${count(troubled.length)} ${kind}s are not Ready. List them all: ${command}`] : [];
 }
 
 const warningsOf = (object: DNSConnector | DNSZone): string[] =>
@@ -104,7 +122,7 @@ const warningsOf = (object: DNSConnector | DNSZone): string[] =>
 
 function notesOf({ partial, inventory, namespace }: Snapshot, installation: Installation): string[] {
   const { leases, deployments, registrations } = installation;
-  const empty = inventory.connectors().length + inventory.zones().length === 0;
+  const empty = inventory.connectors(namespace).length + inventory.zones(namespace).length === 0;
   return [
     empty && `Namespace ${namespace} has no DNSConnector and no DNSZone. Choose another with -n.`,
     partial && PARTIAL,
@@ -122,23 +140,26 @@ export function reportOf(snapshot: Snapshot, installation: Installation, leading
     : `If this lasts, read the agent's log: kubectl -n ${agent.namespace} logs ${agent.leader ?? 'deployment/zonewarden-agent'}`;
 
   const unready = unhealthy(records);
-  const troubled = [unhealthy(inventory.connectors()), unhealthy(inventory.zones()), unready];
-  const problems = [
-    agentProblem,
-    webhookProblem,
-    ...troubled.flatMap((objects) => objects.slice(0, LISTED)).map((object) => problemOf(object, inventory, agentStep)),
-  ].filter((problem) => problem !== undefined);
+  const troubled = [unhealthy(inventory.connectors(namespace)), unhealthy(inventory.zones(namespace)), unready];
+  const byKind = [
+    ...[agentProblem, webhookProblem].map((problem) => (problem ? [problem] : [])),
+    ...troubled.map((objects) => objects.map((object) => problemOf(object, inventory, agentStep))),
+    inventory.zones(namespace).flatMap(skippedEntries),
+  ];
+  const problems = byKind.flatMap((all) => all.slice(0, LISTED));
   return {
     healthy: problems.length === 0,
     namespace,
     agent,
     webhook,
-    connectors: inventory.connectors().map(connectorReport),
-    zones: inventory.zones().map((zone) => zoneReport(zone, snapshot)),
+    connectors: inventory.connectors(namespace).map(connectorReport),
+    zones: inventory.zones(namespace).map((zone) => zoneReport(zone, snapshot)),
     dnsRecords: { total: records.length, ready: records.length - unready.length },
     problems,
+    causes: byKind.flatMap(groupByCause),
     notes: [
-      ...[...inventory.connectors(), ...inventory.zones()].flatMap(warningsOf),
+      ...[...inventory.connectors(namespace), ...inventory.zones(namespace)].flatMap(warningsOf),
+      ...inventory.zones(namespace).flatMap(skippedHostNotes),
       ...troubled.flatMap(unlisted),
       ...notesOf(snapshot, installation),
     ],

@@ -1,12 +1,14 @@
 import type { ReplicaStatus } from '../../api/connector.ts';
 import { count } from '../../text/wording.ts';
-import { asLines, oneLine } from '../cluster/terminal.ts';
+import { asSections, oneLine } from '../cluster/terminal.ts';
+import type { SharedCause } from './causes.ts';
 import type { StatusReport } from './report.ts';
 
 type Cell = string | number | undefined;
 
 /** One long cell does not widen every row past this. */
 const WIDEST_COLUMN = 64;
+const SHOWN_SUBJECTS = 5;
 
 function table(heading: string, rows: Cell[][]): string[] {
   if (rows.length === 0) return [];
@@ -36,10 +38,15 @@ function summaryOf({ agent, webhook, dnsRecords }: StatusReport): string[] {
   ];
 }
 
-export function formatReport(report: StatusReport): string {
-  const { connectors, zones, problems, notes } = report;
-  const sections = [
-    summaryOf(report),
+function causeLines({ subjects, count: total, cause, next }: SharedCause): string[] {
+  const shown = subjects.slice(0, SHOWN_SUBJECTS);
+  const more = total > shown.length ? [`and ${count(total - shown.length)} more`] : [];
+  const first = total > 1 && next.includes(': kubectl ') ? ' (and so for the others)' : '';
+  return [...shown, ...more, `  Cause: ${cause}`, `  Next:  ${next}${first}`];
+}
+
+function tablesOf({ connectors, zones }: StatusReport): string[][] {
+  return [
     table(
       'CONNECTOR STATE WORKLOAD REPLICAS REVISION',
       connectors.map((one) => [
@@ -60,11 +67,23 @@ export function formatReport(report: StatusReport): string {
       'ZONE STATE DOMAIN CONNECTOR SERIAL RECORDS DERIVED',
       zones.map((one) => [one.name, one.state, one.domain, one.connector, one.serial, one.records, one.derivedRecords]),
     ),
-    ...problems.map(({ subject, cause, next }) => [subject, `  Cause: ${cause}`, `  Next:  ${next}`]),
-    [...notes, report.healthy ? 'Healthy.' : 'Not healthy.'],
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map(asLines)
-    .join('\n');
+}
+
+const verdict = (healthy: boolean) => (healthy ? 'Healthy.' : 'Not healthy.');
+
+export function formatReport(report: StatusReport): string {
+  const { causes, notes, healthy } = report;
+  return asSections([summaryOf(report), ...tablesOf(report), ...causes.map(causeLines), [...notes, verdict(healthy)]]);
+}
+
+/** What is wrong with the agent or the webhook is told once. */
+export function formatReports(reports: readonly StatusReport[]): string {
+  const told = new Set<string>();
+  const sections = reports.flatMap((report) => {
+    const causes = report.causes.map(causeLines).filter((lines) => !told.has(String(lines)));
+    for (const lines of causes) told.add(String(lines));
+    return [[`Namespace:   ${report.namespace}`, ...summaryOf(report)], ...tablesOf(report), ...causes, report.notes];
+  });
+  return asSections([...sections, [verdict(reports.every(({ healthy }) => healthy))]]);
 }

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { looksFresh, watches } from '../../../src/cli/cluster/installation.ts';
+import { snapshotsOf } from '../../../src/cli/cluster/snapshot.ts';
 import { printable } from '../../../src/cli/cluster/terminal.ts';
 import { reportOf } from '../../../src/cli/status/report.ts';
-import { formatReport } from '../../../src/cli/status/text.ts';
+import { formatReport, formatReports } from '../../../src/cli/status/text.ts';
 import { connector, coredns, record, zone } from '../../scenarios/objects.ts';
 import { inState, installation, ourDeployment, registration, snapshot, zoneConfigMap } from './cluster-objects.ts';
 
@@ -93,7 +94,48 @@ describe('objects', () => {
     const { problems, notes, dnsRecords } = report([attached, lab, ...waiting, inState(www('z'), 'Degraded'), foreign]);
     expect([problems.length, problems[0].subject]).toEqual([20, 'DNSRecord kube-system/z']);
     expect(dnsRecords).toEqual({ total: 1501, ready: 0 });
-    expect(notes).toEqual([expect.stringContaining('1,481 more DNSRecords')]);
+    expect(notes).toEqual([expect.stringContaining('1,501 DNSRecords are not Ready')]);
+  });
+
+  test('tells a shared cause once, however many objects have it', () => {
+    const waiting = Array.from({ length: 30 }, (_, index) => inState(www(`a${index}`), 'Pending', 'It waits.'));
+    const made = report([attached, lab, ...waiting, inState(www('z'), 'Degraded', 'It is bad.')]);
+    expect(made.causes.map(({ cause, count, subjects }) => [cause, count, subjects.length])).toEqual([
+      ['It is bad.', 1, 1],
+      ['It waits.', 30, 20],
+    ]);
+    expect(formatReport(made).match(/Cause: /g)).toHaveLength(2);
+    expect(formatReport(made)).toContain('DNSRecord kube-system/a4\nand 25 more\n  Cause: It waits.\n');
+  });
+
+  test('a skipped entry makes a zone unhealthy, and a skipped host is a note', () => {
+    const host = { object: 'Ingress team/shop', field: 'spec.rules[0].host', message: 'not granted' };
+    const withHost = report([attached, inState(zone('lab'), 'Active', '', { skippedHosts: 3, skipped: [host] })]);
+    expect(withHost).toMatchObject({
+      healthy: true,
+      notes: [expect.stringContaining('Ingress team/shop, spec.rules[0].host: not granted'), expect.stringContaining('2 more')],
+    });
+    const skipped = [{ field: 'spec.records[4].name', message: 'hidden' }];
+    expect(report([attached, inState(zone('lab'), 'Active', '', { skippedRecords: 2, skipped })])).toMatchObject({
+      healthy: false,
+      problems: [
+        { subject: 'DNSZone kube-system/lab, spec.records[4].name', cause: 'hidden' },
+        { cause: expect.stringContaining('2 entries') },
+      ],
+    });
+  });
+
+  test('across namespaces, each record is counted once, and a dead agent is told once', () => {
+    const shared = inState(zone('dns/shared'), 'Active');
+    const records = [www(), record('guest', ['g', 'A', '192.0.2.1'], 'dns/shared'), record('team/lost', ['l', 'A', '192.0.2.1'])];
+    const snapshots = snapshotsOf('kube-system', [attached, lab, shared, ...records]);
+    expect(snapshots.map(({ namespace, records }) => [namespace, ...records.map(({ metadata }) => metadata.name)])).toEqual([
+      ['dns', 'guest', 'lost'],
+      ['kube-system', 'www'],
+    ]);
+    const reports = snapshots.map((one) => reportOf(one, installation(), false));
+    expect(reports.map(({ zones }) => zones.map(({ name }) => name))).toEqual([['shared'], ['lab']]);
+    expect(formatReports(reports).match(/^agent$/gm)).toHaveLength(1);
   });
 
   test('shows the serial of a replica that is behind', () => {

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { command as check } from '../../../src/cli/check/command.ts';
+import { completion } from '../../../src/cli/completion/command.ts';
+import { command as diff } from '../../../src/cli/diff/command.ts';
+import { command as explain } from '../../../src/cli/explain/command.ts';
 import { command as exportZones } from '../../../src/cli/export/command.ts';
 import { command as importZone } from '../../../src/cli/import/command.ts';
 import { command as render } from '../../../src/cli/render/command.ts';
@@ -17,7 +20,7 @@ import { tool } from '../../support/tools.ts';
 import { CODE_BLOCK, PAGES, read } from './pages.ts';
 
 const program = new Command('zonewarden').exitOverride().configureOutput({ writeErr: () => undefined });
-for (const command of [check, render, importZone, status, exportZones, restore, ...processes])
+for (const command of [check, render, importZone, status, explain, diff, exportZones, restore, completion, ...processes])
   program.addCommand(command.copyInheritedSettings(program).action(() => undefined));
 
 /** The words of each command in a line of shell, up to a redirection. */
