@@ -30,7 +30,9 @@ export async function run(argv: string[]): Promise<void> {
     if (error.code !== 'EPIPE') throw error;
   });
   try {
-    await program.parseAsync(basename(path) === KUBECTL_COMPLETER ? ['complete', '--', ...words] : words, { from: 'user' });
+    await program.parseAsync(basename(path) === KUBECTL_COMPLETER ? ['complete', '--', ...words] : words, {
+      from: 'user',
+    });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : MISUSE;

@@ -1,5 +1,5 @@
-// status and export on a cluster, and how the commands fail on one that they cannot use.
-import { readdirSync } from 'node:fs';
+// status, export, explain and diff on a cluster, and how the commands fail on one that they cannot use.
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -122,5 +122,75 @@ describe('with Zonewarden running', () => {
     const manifests = parseAllDocuments(stdout).map((document) => document.toJS());
     expect(manifests.map(({ metadata }) => Object.keys(metadata).join())).toEqual(Array(4).fill('name,namespace'));
     expect(manifests).toContainEqual(odd);
+  });
+
+  test('status -A finds the zones, whatever -n says', async () => {
+    const { namespaces } = await statusOf(cluster, '-A', '-n', 'default');
+    expect(namespaces).toMatchObject([{ namespace: 'kube-system', zones: [{ name: 'lab' }] }]);
+  });
+
+  test('explain gives what a pod gets', async () => {
+    const { values } = await cluster.query('www.lab.example', 'A');
+    const { code, stdout } = await documented(cluster, 'explain www.lab.example');
+    expect(stdout).toContain(
+      `www.lab.example. 300 IN A ${values[0]}\n    from DNSRecord kube-system/www, spec.record.value\n`,
+    );
+    expect([code, /^Replicas: \d of 2 current/m.test(stdout)]).toEqual([0, true]);
+    const missing = await zonewarden(cluster, 'explain', 'wwww.lab.example', '-o', 'json');
+    expect([missing.code, JSON.parse(missing.stdout).nearMisses]).toEqual([1, ['www.lab.example.']]);
+  });
+
+  test('diff only reads, and foretells what kubectl apply --prune does', async () => {
+    const file = join(cluster.folder, 'next.json');
+    const labelled = (object) => ({ ...object, metadata: { ...object.metadata, labels: { set: 'a' } } });
+    const write = (...objects) =>
+      writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects.map(labelled) }));
+    const apply = () =>
+      cluster.kubectl([
+        'apply',
+        '-f',
+        file,
+        '-l',
+        'set=a',
+        '--prune',
+        '--prune-allowlist=monkale.monkale.io/v1alpha1/DNSRecord',
+      ]);
+    const methods = new Set();
+    const watched = await through(cluster, undefined, (method) => methods.add(method));
+    const diff = () => zonewarden(watched, 'diff', '-f', file, '-l', 'set=a');
+
+    write(lab, record('old', 'lab', '192.0.2.7'));
+    await apply();
+    const next = zone('lab', { records: [{ name: 'new', type: 'A', value: '192.0.2.8' }] });
+    write(next);
+    const { code, stdout } = await diff();
+    expect([code, ...stdout.match(/^[-+] [^;]*\d/gm)]).toEqual([
+      1,
+      '+ new.lab.example. 300 IN A 192.0.2.8',
+      '- old.lab.example. 300 IN A 192.0.2.7',
+    ]);
+    await apply();
+    await cluster.until('the change is served', async () => {
+      const [added, removed] = await Promise.all(
+        ['new', 'old'].map((name) => cluster.query(`${name}.lab.example`, 'A')),
+      );
+      return added.values[0] === '192.0.2.8' && removed.rcode === 'NXDOMAIN';
+    });
+    expect(await diff()).toMatchObject({ code: 0, stdout: 'Nothing would change.\n' });
+
+    write(next, record('alias', 'lab', 'new', { name: 'www', type: 'CNAME' }));
+    const message = 'A CNAME must be the only record at its name';
+    expect(await diff()).toMatchObject({ code: 2, stdout: expect.stringContaining(message) });
+    await expect(apply()).rejects.toThrow(message);
+    expect([...methods]).toEqual(['GET']);
+  });
+
+  test('diff copes with sources that are forbidden or have no CRD', async () => {
+    const file = join(cluster.folder, 'sources.json');
+    writeFileSync(file, JSON.stringify(zone('lab', { sources: ['Ingress', 'HTTPRoute'] })));
+    const notesOf = async (way) => JSON.parse((await zonewarden(way, 'diff', '-f', file, '-o', 'json')).stdout).notes;
+    const [all, viewer] = await Promise.all([notesOf(cluster), notesOf(await through(cluster, 'viewer'))]);
+    expect(all).toEqual([]);
+    expect(viewer).toContainEqual(expect.stringContaining('You may not list ingresses'));
   });
 });

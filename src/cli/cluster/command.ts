@@ -9,6 +9,7 @@ export const outputOption = (): Option =>
   new Option('-o, --output <format>', 'the form of the report').choices(['text', 'json']).default('text');
 
 export const filesOption = (purpose: string): Option =>
-  new Option('-f, --filename <path>', `${purpose}: a file, a folder, or - for standard input. May be repeated`).argParser(
-    (path, earlier: string[] | undefined) => [...(earlier ?? []), path],
-  );
+  new Option(
+    '-f, --filename <path>',
+    `${purpose}: a file, a folder, or - for standard input. May be repeated`,
+  ).argParser((path, earlier: string[] | undefined) => [...(earlier ?? []), path]);

@@ -66,7 +66,10 @@ export function scopeOf(installation: Installation): Scope {
   const listed = [...words.matchAll(/--watch-namespaces[= ](\S+(?:(?<=,) \S+)*)/g)].flatMap(
     ([, names = '']) => names.match(/[^, ]+/g) ?? [],
   );
-  return { namespaces: listed.length > 0 ? listed : [installation.namespace], clusterWide: words.includes('--cluster-wide') };
+  return {
+    namespaces: listed.length > 0 ? listed : [installation.namespace],
+    clusterWide: words.includes('--cluster-wide'),
+  };
 }
 
 export const watches = (installation: Installation, namespace: string): boolean =>

@@ -20,7 +20,7 @@ export async function readSources({ client }: Session, zones: readonly DNSZone[]
         // A kind whose CRD is missing has no objects.
         if (hasStatus(error, 404)) return [];
         if (!hasStatus(error, 403)) throw error;
-        return `You may not list ${plural} cluster-wide, so the records that they give cannot be traced.`;
+        return `You may not list ${plural} cluster-wide, so the objects of that kind are left out.`;
       }
     }),
   );

@@ -15,6 +15,9 @@ export const asLines = (lines: readonly string[]): string => lines.map((line) =>
 
 /** With an empty line between those that have any lines. */
 export const asSections = (sections: readonly (readonly string[])[]): string =>
-  sections.filter((lines) => lines.length > 0).map(asLines).join('\n');
+  sections
+    .filter((lines) => lines.length > 0)
+    .map(asLines)
+    .join('\n');
 
 export const asJson = (value: unknown): string => `${printable(JSON.stringify(value, undefined, 2))}\n`;

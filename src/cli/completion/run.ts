@@ -16,7 +16,9 @@ function wantsPath(words: readonly string[], commands: readonly Command[]): bool
   const command = commands.find((one) => one.name() === words[0]);
   if (!command || words.length < 2 || words.at(-1)?.startsWith('-')) return false;
   const option = command.options.find(({ short, long, required }) => required && [short, long].includes(words.at(-2)));
-  return PATH.test(option ? option.flags.slice(option.flags.indexOf('<')) : (command.registeredArguments[0]?.name() ?? ''));
+  return PATH.test(
+    option ? option.flags.slice(option.flags.indexOf('<')) : (command.registeredArguments[0]?.name() ?? ''),
+  );
 }
 
 /** In the form that kubectl and the scripts read: one choice a line, then a colon and a directive. */

@@ -59,7 +59,13 @@ function setsOf(dns: ServedDns | undefined): Sets {
 
 function answerChanges(connector: string, before?: ServedDns, after?: ServedDns): AnswerChange[] {
   const [old, fresh] = [setsOf(before), setsOf(after)];
-  const textOf = (sets: Sets, key: string) => String(sets.get(key)?.records.map(({ ttl, data }) => `${ttl} ${data}\n`).sort());
+  const textOf = (sets: Sets, key: string) =>
+    String(
+      sets
+        .get(key)
+        ?.records.map(({ ttl, data }) => `${ttl} ${data}\n`)
+        .sort(),
+    );
   const valuesOf = (sets: Sets, key: string, dns?: ServedDns) => {
     const { zone, records = [] } = sets.get(key) ?? {};
     return records.map((record) => {
@@ -92,7 +98,12 @@ function routingChanges(connector: string, before?: ServedDns, after?: ServedDns
   return [...new Set([before, after].flatMap((dns) => [...(dns?.zones.keys() ?? [])]))]
     .sort()
     .map((domain) => {
-      return { connector, domain, before: routingOf(before?.zones.get(domain)), after: routingOf(after?.zones.get(domain)) };
+      return {
+        connector,
+        domain,
+        before: routingOf(before?.zones.get(domain)),
+        after: routingOf(after?.zones.get(domain)),
+      };
     })
     .filter((change) => change.before !== change.after);
 }

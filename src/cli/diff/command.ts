@@ -1,4 +1,5 @@
 import { clusterCommand, filesOption, outputOption } from '../cluster/command.ts';
+import { UsageError } from '../usage.ts';
 import type { DiffOptions } from './run.ts';
 
 export const command = clusterCommand('diff')
@@ -16,5 +17,10 @@ Example:
   )
   .action(async (options: DiffOptions) => {
     const { runDiff } = await import('./run.ts');
-    process.exitCode = await runDiff(options);
+    process.exitCode = await runDiff(options).catch((error: unknown) => {
+      if (error instanceof UsageError) throw error;
+      // Node would exit with 1, which here means that there are changes.
+      console.error(error);
+      return 2;
+    });
   });

@@ -8,6 +8,7 @@ import { planZone } from '../../rules/plan.ts';
 import { review } from '../../rules/review.ts';
 import type { Stored } from '../../store/affected.ts';
 import { Inventory } from '../../store/inventory.ts';
+import { isInline } from '../../zone/claim.ts';
 import { subjectOf } from '../explain/served.ts';
 import type { Notice } from '../manifests/notice.ts';
 import { noticeOf, type Manifest, type Manifests } from '../manifests/read.ts';
@@ -20,6 +21,9 @@ export const IMPORT_LABEL = 'zonewarden/import';
 export interface ClusterState {
   objects: readonly Stored[];
   scope: Scope;
+  /** What the webhook looks up for reverse and forwarded zones. The Services are by namespace. */
+  addresses?: Inventory['clusterAddresses'];
+  services?: ReadonlyMap<string, Inventory['services']>;
 }
 
 export interface Preview {
@@ -29,21 +33,23 @@ export interface Preview {
   answers: AnswerChange[];
   refused: Notice[];
   warnings: Notice[];
-  /** What is served now, and would be skipped or hidden. */
+  /** What would newly be skipped or hidden. */
   displaced: { object: string; cause: string }[];
   /** Objects that the files no longer hold, and that would stay. */
   leftovers: { object: string; selector?: string }[];
   notes: string[];
 }
 
-function inventoryOf({ objects, scope }: ClusterState): Inventory {
+function inventoryOf({ objects, scope, addresses = [] }: ClusterState): Inventory {
   const inventory = new Inventory(scope);
+  inventory.clusterAddresses = addresses;
   for (const object of objects) inventory.put(object);
   return inventory;
 }
 
 /** As kubectl does it: one at a time, each judged against what came before it. */
-function applyAll(manifests: readonly Manifest[], live: ReadonlyMap<string, Stored>, inventory: Inventory) {
+function applyAll(manifests: readonly Manifest[], cluster: ClusterState, inventory: Inventory) {
+  const live = new Map(cluster.objects.map((object) => [subjectOf(object), object]));
   const objects: Preview['objects'] = [];
   const notices: Notice[] = [];
   for (const manifest of manifests.filter(({ storable }) => storable)) {
@@ -51,8 +57,10 @@ function applyAll(manifests: readonly Manifest[], live: ReadonlyMap<string, Stor
     const object = applied(manifest.object, stored);
     if (stored && isSameContent(object, stored)) continue;
     if (isOurKind(object.kind)) {
+      inventory.services = cluster.services?.get(object.metadata.namespace) ?? [];
       // The API server calls the webhook only for a change of the spec.
-      const { problems, warnings } = stored && isSameSpec(object, stored) ? new Findings() : review(object as Resource, inventory);
+      const { problems, warnings } =
+        stored && isSameSpec(object, stored) ? new Findings() : review(object as Resource, inventory);
       for (const problem of problems) notices.push(noticeOf(manifest, 'error', problem));
       for (const warning of warnings) notices.push(noticeOf(manifest, 'warning', warning));
       if (problems.length > 0) continue;
@@ -64,16 +72,19 @@ function applyAll(manifests: readonly Manifest[], live: ReadonlyMap<string, Stor
 }
 
 /** Each record, entry and host that is not answered, with the cause. */
-function unanswered(inventory: Inventory): Map<string, string> {
-  const found = new Map<string, string>();
+function unanswered(inventory: Inventory): Map<string, Preview['displaced'][number]> {
+  const found = new Map<string, Preview['displaced'][number]>();
+  // An item that only moves in its list is the same.
+  const note = (object: string, cause: string) =>
+    found.set(`${object} ${cause.replace(/\[\d+\]/g, '')}`, { object, cause });
   for (const zone of inventory.zones()) {
     const plan = planZone(zone, inventory);
     if (!plan.ok) continue;
     for (const [key, outcome] of plan.outcomes) {
-      const object = key.includes('/') ? `DNSRecord ${key}` : `${subjectOf(zone)}, ${key}`;
-      if (outcome.state !== 'served') found.set(object, outcome.message);
+      const object = isInline(key) ? subjectOf(zone) : `DNSRecord ${key}`;
+      if (outcome.state !== 'served') note(object, outcome.message);
     }
-    for (const { object, field, message } of plan.skippedHosts) found.set(`${subjectOf(object)}, ${field}`, message);
+    for (const { object, message } of plan.skippedHosts) note(subjectOf(object), message);
   }
   return found;
 }
@@ -94,16 +105,17 @@ function leftoversOf(absent: readonly Stored[], manifests: readonly Manifest[], 
   return absent.flatMap((one): Preview['leftovers'] => {
     if (selector) return matchesSelector(selector, one.metadata.labels) ? [{ object: subjectOf(one) }] : [];
     const name = importOf(one);
-    return name !== undefined && imports.has(name) ? [{ object: subjectOf(one), selector: `${IMPORT_LABEL}=${name}` }] : [];
+    return name !== undefined && imports.has(name)
+      ? [{ object: subjectOf(one), selector: `${IMPORT_LABEL}=${name}` }]
+      : [];
   });
 }
 
 export function previewOf(files: Manifests, cluster: ClusterState, selector?: LabelSelector): Preview {
   const isSelected = ({ metadata }: Stored) => !selector || matchesSelector(selector, metadata.labels);
   const manifests = files.manifests.filter(({ object }) => isSelected(object));
-  const live = new Map(cluster.objects.map((object) => [subjectOf(object), object]));
   const [before, after] = [inventoryOf(cluster), inventoryOf(cluster)];
-  const { objects, notices } = applyAll(manifests, live, after);
+  const { objects, notices } = applyAll(manifests, cluster, after);
   const all = [...files.notices, ...notices];
   const refused = all.filter(({ severity }) => severity === 'error');
 
@@ -133,7 +145,7 @@ export function previewOf(files: Manifests, cluster: ClusterState, selector?: La
     ...served,
     refused,
     warnings: all.filter(({ severity }) => severity === 'warning'),
-    displaced: [...unanswered(after)].flatMap(([object, cause]) => (known.has(object) ? [] : { object, cause })),
+    displaced: [...unanswered(after)].flatMap(([key, one]) => (known.has(key) ? [] : one)),
     leftovers: leftoversOf(
       absent.filter((one) => !pruned.has(one)),
       manifests,

@@ -28,7 +28,8 @@ function leftoverLines({ leftovers }: Preview): string[] {
   if (leftovers.length === 0) return [];
   const selectors = [...new Set(leftovers.flatMap(({ selector }) => selector ?? []))];
   const objects = leftovers.map(({ object }) => `  ${object}`);
-  if (selectors.length === 0) return ['These match the selector and are not in the files, but kubectl would not prune them:', ...objects];
+  if (selectors.length === 0)
+    return ['These match the selector and are not in the files, but kubectl would not prune them:', ...objects];
   return [
     'These are from an earlier import. The files no longer hold them, and an apply leaves them in place:',
     ...objects,
@@ -41,7 +42,10 @@ function summaryOf({ changed, objects, answers, refused }: Preview): string[] {
     actions.map((action) => `${count(items.filter((item) => item.action === action).length)} to ${action}`).join(', ');
   return [
     ...(changed
-      ? [`Objects: ${tally(objects, ['create', 'update', 'prune'])}.`, `Answers: ${tally(answers, ['add', 'change', 'remove'])}.`]
+      ? [
+          `Objects: ${tally(objects, ['create', 'update', 'prune'])}.`,
+          `Answers: ${tally(answers, ['add', 'change', 'remove'])}.`,
+        ]
       : ['Nothing would change.']),
     ...(refused.length > 0 ? [`The apply would fail, with ${several(refused.length, 'error')}.`] : []),
   ];
@@ -53,7 +57,7 @@ export function formatPreview(preview: Preview): string {
   return asSections([
     routing.map(({ domain, before = absent, after = absent }) => `${domain} is ${before}, and would be ${after}.`),
     ...zoneSections(answers),
-    displaced.flatMap(({ object, cause }) => [`${object} would not be answered:`, `  ${cause}`]),
+    displaced.flatMap(({ object, cause }) => [`Not all of ${object} would be answered:`, `  ${cause}`]),
     [...refused, ...warnings].map(formatNotice),
     leftoverLines(preview),
     [...notes, ...summaryOf(preview)],

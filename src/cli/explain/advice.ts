@@ -44,7 +44,8 @@ export function nearMisses(name: Name, { zones }: ServedDns): Name[] {
 function addStep(name: Name, type: string, { zone, block }: ServedZone): string {
   const add = `Add a record named "${relativeTo(name, block.domain)}" of type ${type} to ${subjectOf(zone)}.`;
   const { sources = [], reverseFrom = [] } = zone.spec;
-  if (type === 'PTR' && reverseFrom.length > 0) return `${add} Or give a name in ${reverseFrom.join(', ')} this address.`;
+  if (type === 'PTR' && reverseFrom.length > 0)
+    return `${add} Or give a name in ${reverseFrom.join(', ')} this address.`;
   if (sources.length === 0 || !['A', 'AAAA', 'CNAME'].includes(type)) return add;
   return `${add} If it should come from a source (${sources.join(', ')}), check that the object has this host and an address.`;
 }
@@ -54,7 +55,8 @@ function missingName(name: Name, type: string, served: ServedZone): Advice {
   const wildcard = [...ancestorsOf(name, block.domain)].find((above) => names.at(`*.${above}`).length > 0);
   const between = wildcard && [...ancestorsOf(name, wildcard)].find((above) => names.has(above));
   const blocked = between ? ` The wildcard *.${wildcard} does not reach it, because ${between} exists.` : '';
-  const overlay = zone.spec.domain.includes('.arpa') || block.overlay ? '' : ' To get it from upstream, set mode: Overlay.';
+  const overlay =
+    block.domain.endsWith('.arpa.') || block.overlay ? '' : ' If upstream has the name, see mode: Overlay.';
   return {
     cause: `${subjectOf(zone)} has no record at ${name}${blocked}`,
     next: addStep(name, type, served) + overlay,
@@ -91,15 +93,22 @@ export function adviceFor(
   // Another zone of the same domain may be the one that is served.
   const standsIn = nearest && end.zone?.zone !== nearest.zone && end.zone?.block.domain === nearest.content?.domain;
   const fault = nearest && !standsIn ? zoneFault(nearest, dns) : undefined;
-  if (fault) return { cause: `${fault.charAt(0).toUpperCase()}${fault.slice(1)}.`, next: 'Correct the zone or its connector.' };
+  if (fault)
+    return { cause: `${fault.charAt(0).toUpperCase()}${fault.slice(1)}.`, next: 'Correct the zone or its connector.' };
   const covers = (name: Name) => name === end.name || (name.startsWith('*.') && isAtOrUnder(end.name, name.slice(2)));
+  // A source has no one type: it gives addresses or a CNAME.
+  const wouldAnswer = (one: UnservedRecord) =>
+    (one.type ?? (type === 'AAAA' ? type : 'A')) === type || (result !== 'NoData' && (one.type ?? 'CNAME') === 'CNAME');
   const lost = unserved.find(
     (one) =>
       covers(one.name) &&
-      [type, 'CNAME', undefined].includes(one.type) &&
+      wouldAnswer(one) &&
       // A record with no zone may be meant for any domain.
       (result !== 'Elsewhere' || one.field !== 'spec.dnsZoneRef'),
   );
   if (!lost || result === 'Delegated') return fromFile(prediction, type);
-  return { cause: `${lost.object} is not served: ${lost.cause}`, next: `Correct ${lost.field} of ${lost.object}, or what hides it.` };
+  return {
+    cause: `${lost.object} is not served: ${lost.cause}`,
+    next: `Correct ${lost.field} of ${lost.object}, or what hides it.`,
+  };
 }

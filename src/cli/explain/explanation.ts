@@ -53,7 +53,8 @@ export function readQuestion(typed: string, typedType?: string): DnsQuestion {
   const wanted = typedType ?? (/\.(in-addr|ip6)\.arpa\.$/.test(name.value) ? 'PTR' : 'A');
   const code = typeCode(wanted);
   if (code !== undefined && (code < 249 || code > 255)) return { name: name.value, type: typeName(code) };
-  const fix = didYouMean(nearest(wanted, RECORD_TYPES, 1)) ?? 'Give the name first, and then one type such as AAAA or MX';
+  const fix =
+    didYouMean(nearest(wanted, RECORD_TYPES, 1)) ?? 'Give the name first, and then one type such as AAAA or MX';
   throw new UsageError(`${quote(wanted)} is not a record type. ${fix}`);
 }
 
@@ -61,13 +62,17 @@ export function readQuestion(typed: string, typedType?: string): DnsQuestion {
 function connectorFor(name: Name, { inventory, namespace, connector, stage }: ExplainContext): string {
   const { index } = inventory.zoneData;
   const named = (states: Iterable<ReturnType<typeof index.enclosing>[number]>) =>
-    [...states].flatMap(({ zone, settings }) => (zone.metadata.namespace === namespace && settings.connectorName) || []);
+    [...states].flatMap(
+      ({ zone, settings }) => (zone.metadata.namespace === namespace && settings.connectorName) || [],
+    );
   const stored = inventory.connectors(namespace).map(({ metadata }) => metadata.name);
   // Files often hold zones without their connector.
   const known = stage === 'desired' ? [...new Set([...stored, ...named(index.all())])] : stored;
   if (connector === undefined) return named(index.enclosing(name)).find((one) => known.includes(one)) ?? known[0] ?? '';
   if (known.includes(connector)) return connector;
-  throw new UsageError(`there is no DNSConnector ${quote(connector)} in ${namespace} (it has: ${known.join(', ') || 'none'})`);
+  throw new UsageError(
+    `there is no DNSConnector ${quote(connector)} in ${namespace} (it has: ${known.join(', ') || 'none'})`,
+  );
 }
 
 function replicasOf({ steps }: Prediction, dns: ServedDns): Explanation['replicas'] {
@@ -101,7 +106,9 @@ function notesOn({ name }: DnsQuestion, { steps }: Prediction, dns: ServedDns, a
     ...(dns.config.autopath && steps[0]?.zone
       ? ['the Corefile has autopath, so a pod that asks without the final dot may get the upstream answer']
       : []),
-    ...([...ancestorsOf(name)].length === 1 ? ['the name is taken as complete. A pod first tries its search domains'] : []),
+    ...([...ancestorsOf(name)].length === 1
+      ? ['the name is taken as complete. A pod first tries its search domains']
+      : []),
   ].map((note) => `${note.charAt(0).toUpperCase()}${note.slice(1)}.`);
 }
 
@@ -117,10 +124,14 @@ export function explain(question: DnsQuestion, context: ExplainContext): Explana
 
   const wildcards = result === 'Answered' ? [] : [...ancestorsOf(end.name)].map((above) => `*.${above}`);
   const names = new Set([...steps.flatMap((step) => [step.name, step.wildcard ?? step.name]), end.name, ...wildcards]);
-  const unserved = [...names].flatMap((one) => (zonesAround(one, dns).length > 0 || one === name ? unservedAt(one, dns) : []));
+  const unserved = [...names].flatMap((one) =>
+    zonesAround(one, dns).length > 0 || one === name ? unservedAt(one, dns) : [],
+  );
 
   const compares = stage === 'published' && !incomplete;
-  const desired = compares ? predict(servedDns(inventory, namespace, connectorName, 'desired'), name, type) : prediction;
+  const desired = compares
+    ? predict(servedDns(inventory, namespace, connectorName, 'desired'), name, type)
+    : prediction;
   const pending = summaryOf(desired) === summaryOf(prediction) ? undefined : desired;
   const advice =
     pending?.result === 'Answered' && result !== 'Answered'

@@ -2,7 +2,14 @@
 import { isAtOrUnder, ROOT, type Name } from '../../dns/name.ts';
 import { among, cutAbove, lookUp, recordsAt, type Found } from './lookup.ts';
 import { describeTaker, takerOf, type Taker } from './route.ts';
-import { provenanceOf, subjectOf, type FileRecord, type Provenance, type ServedDns, type ServedZone } from './served.ts';
+import {
+  provenanceOf,
+  subjectOf,
+  type FileRecord,
+  type Provenance,
+  type ServedDns,
+  type ServedZone,
+} from './served.ts';
 
 /** `Elsewhere`: something whose data we do not have gives the rest of the answer. */
 export type QueryResult = 'Answered' | 'NoData' | 'NoName' | 'Delegated' | 'Failed' | 'Elsewhere';

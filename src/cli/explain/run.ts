@@ -19,7 +19,8 @@ export interface ExplainOptions extends ClusterFlags {
 
 async function onFiles(question: DnsQuestion, paths: string[], options: ExplainOptions): Promise<Explanation> {
   const { corefile, connector, kubeconfig, context } = options;
-  if (kubeconfig ?? context) throw new UsageError('-f reads no cluster. To compare files with one, use zonewarden diff');
+  if (kubeconfig ?? context)
+    throw new UsageError('-f reads no cluster. To compare files with one, use zonewarden diff');
   const { inventory, notices } = await surveyPaths(paths, { namespace: options.namespace ?? 'kube-system', corefile });
   const errors = notices.filter(({ severity }) => severity === 'error');
   process.stderr.write(errors.map((notice) => `${formatNotice(notice)}\n`).join(''));

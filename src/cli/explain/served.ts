@@ -8,10 +8,10 @@ import { Detours } from '../../coredns/plugins/detours.ts';
 import type { ZoneBlock } from '../../coredns/zone-blocks.ts';
 import { ptrOwner } from '../../dns/address.ts';
 import type { Name } from '../../dns/name.ts';
-import { planZone } from '../../rules/plan.ts';
+import { planZone, type ZonePlan } from '../../rules/plan.ts';
 import { isServed } from '../../rules/routes.ts';
 import type { Inventory } from '../../store/inventory.ts';
-import { isDerived, type Claim } from '../../zone/claim.ts';
+import { isDerived, isInline, type Claim } from '../../zone/claim.ts';
 import { NameTree } from '../../zone/name-tree.ts';
 import { isRecordLine, linesOfFile, overrideOfLine } from '../../zone/overlay.ts';
 
@@ -46,6 +46,8 @@ export interface ServedDns {
   config: Config;
   detours?: Detours;
   zones: ReadonlyMap<Name, ServedZone>;
+  /** Each zone is planned once, however often it is asked about. */
+  planOf: (zone: DNSZone) => ZonePlan;
 }
 
 /** `desired`: what the objects ask for. `published`: what the agent has written, and CoreDNS has loaded. */
@@ -82,9 +84,8 @@ function publishedZone(zone: DNSZone, inventory: Inventory): ServedZone | undefi
 }
 
 /** A zone that breaks a rule keeps its last good version. */
-function desiredZone(zone: DNSZone, inventory: Inventory): ServedZone | undefined {
-  const plan = planZone(zone, inventory);
-  if (!plan.ok) return zone.metadata.deletionTimestamp ? undefined : publishedZone(zone, inventory);
+function desiredZone(zone: DNSZone, plan: ZonePlan, inventory: Inventory): ServedZone | undefined {
+  if (!plan.ok) return publishedZone(zone, inventory);
   const serial = storedFile(inventory, zone)?.serial ?? (zone.spec.minimumSerial || 1);
   return plan.blocks.map((block) => servedZone(zone, block, plan.render(serial)))[0];
 }
@@ -93,14 +94,24 @@ export function servedDns(inventory: Inventory, namespace: string, connectorName
   const { config, detours } = inventory.servers.serverOf(namespace, connectorName);
   const loaded = inventory.connector(namespace, connectorName)?.status?.corefile?.live?.plugins ?? [];
   const wanted = inventory.servers.live(namespace, connectorName)?.spec.corednsZoneEnaledPlugins;
+  const plans = new Map<DNSZone, ZonePlan>();
+  const planOf = (zone: DNSZone) => {
+    const plan = plans.get(zone) ?? planZone(zone, inventory);
+    plans.set(zone, plan);
+    return plan;
+  };
   const zones = inventory.zoneData.index
     .ofConnector(namespace, connectorName)
-    .flatMap(({ zone }) => (stage === 'desired' ? desiredZone : publishedZone)(zone, inventory) ?? []);
+    .flatMap(
+      ({ zone }) =>
+        (stage === 'desired' ? desiredZone(zone, planOf(zone), inventory) : publishedZone(zone, inventory)) ?? [],
+    );
   return {
     inventory,
     namespace,
     connectorName,
     config,
+    planOf,
     detours: stage === 'published' ? Detours.of(loaded) : detours.find(({ lines }) => String(lines) === String(wanted)),
     // Of two zones with one domain, the older is served.
     zones: new Map(zones.reverse().map((one) => [one.block.domain, one])),
@@ -110,7 +121,7 @@ export function servedDns(inventory: Inventory, namespace: string, connectorName
 export function provenanceOfClaim(claim: Claim, zone: DNSZone): Provenance {
   const { key, fields } = claim;
   if (key === '') return { object: subjectOf(zone), field: 'spec.primaryNS' };
-  if (!key.includes('/')) return { object: subjectOf(zone), field: fields.value };
+  if (isInline(key)) return { object: subjectOf(zone), field: fields.value };
   return { object: isDerived(claim) ? key.replace('/', ' ') : `DNSRecord ${key}`, field: fields.value };
 }
 

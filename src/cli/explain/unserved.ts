@@ -4,7 +4,7 @@ import { keyOf } from '../../api/names.ts';
 import type { RecordSetSpec } from '../../api/record.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { parseName, ROOT, type Name } from '../../dns/name.ts';
-import { planZone } from '../../rules/plan.ts';
+import type { ZonePlan } from '../../rules/plan.ts';
 import { zoneKeysOf } from '../../sources/dns-record.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import type { IndexedZone } from '../../store/zone-index.ts';
@@ -15,6 +15,8 @@ export interface UnservedRecord extends Provenance {
   type?: string;
   cause: string;
 }
+
+const servedAs = (zone: DNSZone, { zones }: ServedDns) => [...zones.values()].find((one) => one.zone === zone);
 
 /** Files can hold anything. */
 const setOf = (value: unknown): Partial<Record<keyof RecordSetSpec, unknown>> => ({ ...(value as object) });
@@ -30,7 +32,7 @@ function isFor(set: unknown, name: Name, domain: Name): boolean {
 const mentions = (message: string, name: Name) =>
   message.split(/[\s",:]+/).some((word) => word === name || `${word}.` === name);
 
-function skippedHostsAt(name: Name, { zone, content }: IndexedZone, plan: ReturnType<typeof planZone>) {
+function skippedHostsAt(name: Name, { zone, content }: IndexedZone, plan: ZonePlan) {
   const claims = content?.names.at(name) ?? [];
   const planned = (plan.ok ? plan.skippedHosts : [])
     .filter(({ object, field, message }) => {
@@ -40,18 +42,26 @@ function skippedHostsAt(name: Name, { zone, content }: IndexedZone, plan: Return
     .map(({ object, field, message }) => ({ object: subjectOf(object), field, message }));
   // The agent also sees the sources that this user may not read.
   const reported = (zone.status?.skipped ?? []).flatMap(({ object, field, message }) =>
-    object && mentions(message, name) && !planned.some((one) => one.object === object) ? { object, field, message } : [],
+    object && mentions(message, name) && !planned.some((one) => one.object === object)
+      ? { object, field, message }
+      : [],
   );
   return [...planned, ...reported].map(({ object, field, message }) => ({ name, object, field, cause: message }));
 }
 
-function unservedIn(state: IndexedZone, name: Name, inventory: Inventory, off?: string): UnservedRecord[] {
+function unservedIn(state: IndexedZone, name: Name, dns: ServedDns): UnservedRecord[] {
   const { zone, content } = state;
-  const plan = planZone(zone, inventory);
+  const plan = dns.planOf(zone);
+  const off = servedAs(zone, dns) ? undefined : 'this CoreDNS lacks its zone';
   const entries: unknown[] = Array.isArray(zone.spec.records) ? zone.spec.records : [];
   const declared = [
-    ...[...inventory.recordsOf(zone)].map((record) => {
-      return { key: keyOf(record), set: record.spec.record as unknown, object: subjectOf(record), field: 'spec.record' };
+    ...[...dns.inventory.recordsOf(zone)].map((record) => {
+      return {
+        key: keyOf(record),
+        set: record.spec.record as unknown,
+        object: subjectOf(record),
+        field: 'spec.record',
+      };
     }),
     ...entries.map((set, at) => {
       return { key: `spec.records[${at}]`, set, object: subjectOf(zone), field: `spec.records[${at}]` };
@@ -67,7 +77,7 @@ function unservedIn(state: IndexedZone, name: Name, inventory: Inventory, off?: 
 
 /** An address has one PTR record, however many names it has. */
 function losingPointers(name: Name, zone: DNSZone, dns: ServedDns): UnservedRecord[] {
-  const served = [...dns.zones.values()].find((one) => one.zone === zone)?.names.at(name) ?? [];
+  const served = servedAs(zone, dns)?.names.at(name) ?? [];
   const why = (host: Name) => {
     if (host.startsWith('*.')) return `${host} has this address, but a wildcard gets no PTR record`;
     return `${host} has this address too. A record at this name comes first, and then the shortest host name`;
@@ -90,8 +100,8 @@ function zonelessAt(name: Name, inventory: Inventory): UnservedRecord[] {
 
 /** Why this CoreDNS does not have the zone as it is written, if so. */
 export function zoneFault({ zone, settings }: IndexedZone, dns: ServedDns): string | undefined {
-  const plan = planZone(zone, dns.inventory);
-  const isServed = [...dns.zones.values()].some((one) => one.zone === zone);
+  const plan = dns.planOf(zone);
+  const isServed = servedAs(zone, dns) !== undefined;
   const subject = subjectOf(zone);
   if (!plan.ok) {
     const effect = isServed ? 'so its last good version is served' : 'so it is not served';
@@ -111,10 +121,9 @@ export const zonesAround = (name: Name, { inventory, namespace }: ServedDns): In
   inventory.zoneData.index.enclosing(name).filter(({ zone }) => zone.metadata.namespace === namespace);
 
 export function unservedAt(name: Name, dns: ServedDns): UnservedRecord[] {
-  const isServed = (zone: DNSZone) => [...dns.zones.values()].some((one) => one.zone === zone);
   return [
     ...zonesAround(name, dns).flatMap((state) => [
-      ...unservedIn(state, name, dns.inventory, isServed(state.zone) ? undefined : 'this CoreDNS lacks its zone'),
+      ...unservedIn(state, name, dns),
       ...losingPointers(name, state.zone, dns),
     ]),
     ...zonelessAt(name, dns.inventory),

@@ -7,12 +7,13 @@ import type { DNSZone } from '../../api/zone.ts';
 import { planZone } from '../../rules/plan.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import { count } from '../../text/wording.ts';
+import { isInline } from '../../zone/claim.ts';
 import type { Installation } from '../cluster/installation.ts';
 import { PARTIAL, type Snapshot } from '../cluster/snapshot.ts';
 import { groupByCause, type SharedCause } from './causes.ts';
 import { judgeAgent, judgeWebhook, type AgentReport, type WebhookReport } from './operator.ts';
 import { isHealthy, problemOf, stateOf, type Problem } from './problem.ts';
-import { skippedEntries, skippedHostNotes } from './skipped.ts';
+import { onlySkips, skippedEntries, skippedHostNotes } from './skipped.ts';
 
 const LISTED = 20;
 
@@ -72,7 +73,7 @@ function connectorReport(connector: DNSConnector): ConnectorReport {
 function entryLines(zone: DNSZone, inventory: Inventory): string[] {
   const plan = zone.spec.records?.length ? planZone(zone, inventory) : undefined;
   return [...(plan?.ok ? plan.outcomes : [])].flatMap(([key, outcome]) =>
-    key.startsWith('spec.records[') && 'line' in outcome ? (outcome.line?.split('\n') ?? []) : [],
+    isInline(key) && 'line' in outcome ? (outcome.line?.split('\n') ?? []) : [],
   );
 }
 
@@ -140,7 +141,11 @@ export function reportOf(snapshot: Snapshot, installation: Installation, leading
     : `If this lasts, read the agent's log: kubectl -n ${agent.namespace} logs ${agent.leader ?? 'deployment/zonewarden-agent'}`;
 
   const unready = unhealthy(records);
-  const troubled = [unhealthy(inventory.connectors(namespace)), unhealthy(inventory.zones(namespace)), unready];
+  const troubled = [
+    unhealthy(inventory.connectors(namespace)),
+    unhealthy(inventory.zones(namespace).filter((zone) => !onlySkips(zone))),
+    unready,
+  ];
   const byKind = [
     ...[agentProblem, webhookProblem].map((problem) => (problem ? [problem] : [])),
     ...troubled.map((objects) => objects.map((object) => problemOf(object, inventory, agentStep))),

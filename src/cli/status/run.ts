@@ -23,7 +23,8 @@ export async function runStatus(options: StatusOptions): Promise<number> {
   const reports = await withSession(options, (session) => readReports(session, options.allNamespaces));
   const healthy = reports.every((report) => report.healthy);
   const json = options.output === 'json';
-  if (options.allNamespaces) process.stdout.write(json ? asJson({ healthy, namespaces: reports }) : formatReports(reports));
+  if (options.allNamespaces)
+    process.stdout.write(json ? asJson({ healthy, namespaces: reports }) : formatReports(reports));
   else process.stdout.write(reports.map(json ? asJson : formatReport).join(''));
   return healthy ? 0 : 1;
 }

@@ -1,4 +1,5 @@
 // What a zone's status says is skipped or hidden.
+import { readyCondition } from '../../api/conditions.ts';
 import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { count } from '../../text/wording.ts';
@@ -6,6 +7,13 @@ import { stateOf, type Problem } from './problem.ts';
 
 /** A status of an earlier generation may name entries that have moved or gone. */
 const statusOf = (zone: DNSZone) => (stateOf(zone) === 'Unknown' ? {} : (zone.status ?? {}));
+
+/** Whether the zone's own message just repeats its first skipped entry. */
+export function onlySkips(zone: DNSZone): boolean {
+  const [first] = statusOf(zone).skipped ?? [];
+  if (!first || first.object !== undefined || stateOf(zone) !== 'UpdateError') return false;
+  return readyCondition(zone)?.message.startsWith(`${first.field}: ${first.message}`) ?? false;
+}
 
 /** Entries of spec.records are the zone's own, so each one makes it unhealthy. */
 export function skippedEntries(zone: DNSZone): Problem[] {
@@ -31,5 +39,7 @@ export function skippedHostNotes(zone: DNSZone): string[] {
     object === undefined ? [] : `DNSZone ${keyOf(zone)} skips a host of ${object}, ${field}: ${message}`,
   );
   const more = skippedHosts - listed.length;
-  return more > 0 ? [...listed, `DNSZone ${keyOf(zone)} skips ${count(more)} more. The Events of each source say why.`] : listed;
+  return more > 0
+    ? [...listed, `DNSZone ${keyOf(zone)} skips ${count(more)} more. The Events of each source say why.`]
+    : listed;
 }

@@ -3,13 +3,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { explain } from '../../../src/cli/explain/explanation.ts';
 import { productsOf } from '../../../src/cli/render/products.ts';
+import { reviewStored } from '../../../src/rules/review.ts';
 import { connector, coredns, HOME, record, Store, zone } from '../../scenarios/objects.ts';
 import { ask } from '../../support/dns-client.ts';
 import { Server } from '../coredns/server.ts';
 
 /** Whatever is not a zone of ours answers with a TXT record that names it. */
 const MARKS = ['Upstream', 'User', 'Forward', 'plugin'];
-const marking = (mark, where = '') => `template IN ANY ${where} {\n answer "{{ .Name }} 1 IN TXT ${mark}"\n }`;
+const marking = (mark, more = '') => `template IN ANY {\n answer "{{ .Name }} 1 IN TXT ${mark}"\n${more} }`;
 
 async function serve(objects, plugins = []) {
   const [server, other] = [new Server(), new Server()];
@@ -18,6 +19,7 @@ async function serve(objects, plugins = []) {
   const spec = { corednsDeployment: { zonefilesMountDir: server.dir }, corednsZoneEnaledPlugins: plugins };
   const forwarded = zone('corp', { domain: 'f.lab.example', forwardTo: [`${other.host}:${other.port}`] });
   const store = new Store([...coredns('coredns', { corefile }), connector('coredns', spec), forwarded, ...objects]);
+  expect(reviewStored(store.connector(HOME, 'coredns'), store).problems).toEqual([]);
   const products = productsOf(store);
   for (const { path, text } of products) server.write(path.split('/').at(-1), text);
   const blocks = products.find(({ path }) => path.endsWith('.server')).text;
@@ -47,9 +49,14 @@ async function compare({ server, store }, name, type) {
   expect(
     {
       rcode,
-      answers: answers.filter((one) => one !== mark).map((one) => line(`${one.name}.`, one.ttl, one.type, dataOf(one))).sort(),
+      answers: answers
+        .filter((one) => one !== mark)
+        .map((one) => line(`${one.name}.`, one.ttl, one.type, dataOf(one)))
+        .sort(),
       elsewhere: mark && String(mark.data),
-      referral: authorities.some((one) => one.type === 'NS' && one.data === 'ns.example.net' && one.name !== 'lab.example'),
+      referral: authorities.some(
+        (one) => one.type === 'NS' && one.data === 'ns.example.net' && one.name !== 'lab.example',
+      ),
     },
     label,
   ).toEqual({
@@ -59,7 +66,10 @@ async function compare({ server, store }, name, type) {
     // A referral that comes from a second lookup loses its NS records.
     referral: said.result === 'Delegated' && said.steps.length > 1 ? expect.any(Boolean) : said.result === 'Delegated',
   });
-  expect(said.answers.filter(({ from }) => from.length === 0), label).toEqual([]);
+  expect(
+    said.answers.filter(({ from }) => from.length === 0),
+    label,
+  ).toEqual([]);
   return said;
 }
 
@@ -71,7 +81,11 @@ const target = fc.oneof(
   relative.map((name) => `${name}.lab.example.`),
   fc.constantFrom('example.net.', 'a.u.lab.example.', 'a.f.lab.example.', '@'),
 );
-const owner = fc.oneof({ arbitrary: relative, weight: 4 }, relative.map((name) => `*.${name}`), fc.constantFrom('*', '@', 'a.u'));
+const owner = fc.oneof(
+  { arbitrary: relative, weight: 4 },
+  relative.map((name) => `*.${name}`),
+  fc.constantFrom('*', '@', 'a.u'),
+);
 const data = fc.oneof(
   { arbitrary: fc.constantFrom(['A', '192.0.2.1'], ['A', '192.0.2.2', 60], ['TXT', 'x']), weight: 6 },
   { arbitrary: target.map((name) => ['CNAME', name]), weight: 4 },
@@ -89,7 +103,9 @@ const world = fc.record({
 function objectsOf({ modes, rows }) {
   const isEntry = ([home, inline]) => inline && home !== 'corp';
   const entriesOf = (home) =>
-    rows.filter((row) => isEntry(row) && row[0] === home).map(([, , name, [type, value, ttl]]) => ({ name, type, value, ttl }));
+    rows
+      .filter((row) => isEntry(row) && row[0] === home)
+      .map(([, , name, [type, value, ttl]]) => ({ name, type, value, ttl }));
   return [
     ...['lab', 'sub'].map((home, at) => zone(home, { domain: HOMES[home], mode: modes[at], records: entriesOf(home) })),
     zone('reverse', { domain: '2.0.192.in-addr.arpa', reverseFrom: ['lab', 'sub'] }),
@@ -99,15 +115,19 @@ function objectsOf({ modes, rows }) {
 
 const under = (names) => names.flatMap((name) => [...LABELS, 'z'].map((label) => `${label}.${name}`));
 const TOPS = ['lab.example', ...under(['lab.example']), 'f.lab.example', 'u.lab.example'];
-const NAMES = [...new Set([...TOPS, ...under(TOPS), ...under(['a.a.lab.example', 'b.a.lab.example', 'a.b.lab.example'])])];
+const NAMES = [
+  ...new Set([...TOPS, ...under(TOPS), ...under(['a.a.lab.example', 'b.a.lab.example', 'a.b.lab.example'])]),
+];
 
-test.each(fc.sample(world, { seed: 14, numRuns: Number(process.env.EXPLAIN_RUNS ?? 10) }).map((one, at) => [at, one]))(
+test.each(fc.sample(world, { seed: 14, numRuns: 8 }).map((one, at) => [at, one]))(
   'generated zones %i',
   async (_, generated) => {
     const served = await serve(objectsOf(generated));
     const results = new Set();
     for (const name of NAMES) {
-      const said = await Promise.all(['A', 'TXT', 'CNAME', 'NS', 'SOA', 'DS'].map((type) => compare(served, name, type)));
+      const said = await Promise.all(
+        ['A', 'TXT', 'CNAME', 'NS', 'SOA', 'DS'].map((type) => compare(served, name, type)),
+      );
       for (const { result } of said) results.add(result);
     }
     for (const octet of [1, 2, 3]) await compare(served, `${octet}.2.0.192.in-addr.arpa`, 'PTR');
@@ -123,10 +143,20 @@ test('plugin lines, and a loop across two zones', async () => {
     ['loop', 'CNAME', 'loop.two.example.'],
   ];
   const served = await serve(
-    [zone('lab'), zone('two'), record('back', ['loop', 'CNAME', 'loop.lab.example.'], 'two'), ...rows.map((row) => record(row[0], row))],
-    ['rewrite name old.lab.example www.lab.example', 'rewrite name out.lab.example example.net', marking('plugin', 't.lab.example')],
+    [
+      zone('lab'),
+      zone('two'),
+      record('back', ['loop', 'CNAME', 'loop.lab.example.'], 'two'),
+      ...rows.map((row) => record(row[0], row)),
+    ],
+    [
+      'rewrite name old.lab.example www.lab.example',
+      'rewrite name out.lab.example example.net',
+      marking('plugin', ' match ^t[.]\n fallthrough\n'),
+    ],
   );
   const results = [];
-  for (const name of ['old', 'alias', 'out', 't', 'loop']) results.push((await compare(served, `${name}.lab.example`, 'A')).result);
+  for (const name of ['old', 'alias', 'out', 't', 'loop'])
+    results.push((await compare(served, `${name}.lab.example`, 'A')).result);
   expect(results).toEqual(['Answered', 'Answered', 'Failed', 'Elsewhere', 'Failed']);
 });

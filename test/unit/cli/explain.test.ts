@@ -6,7 +6,8 @@ import { inState, zoneConfigMap } from './cluster-objects.ts';
 
 const asking = (objects, context = {}) => {
   const inventory = new Store([...coredns('coredns'), connector('coredns'), ...objects]);
-  return (name, type?) => explain(readQuestion(name, type), { inventory, namespace: HOME, stage: 'desired', ...context });
+  return (name, type?) =>
+    explain(readQuestion(name, type), { inventory, namespace: HOME, stage: 'desired', ...context });
 };
 const ingress = (name, host) => ({
   kind: 'Ingress',
@@ -38,7 +39,24 @@ describe('what the objects ask for', () => {
   ]);
 
   test('follows a wildcard and a CNAME, and names the field behind each record', () => {
-    expect(formatExplanation(ask('X.apps.lab.example'))).toMatchInlineSnapshot();
+    expect(formatExplanation(ask('X.apps.lab.example'))).toMatchInlineSnapshot(`
+      "x.apps.lab.example. A: answered
+        x.apps.lab.example. 300 IN CNAME pair.lab.example.
+          from DNSZone kube-system/lab, spec.records[1].value
+        pair.lab.example. 300 IN A 192.0.2.1
+          from DNSZone kube-system/lab, spec.records[0].values[0]
+        pair.lab.example. 300 IN A 192.0.2.2
+          from DNSZone kube-system/lab, spec.records[0].values[1]
+
+      Why:
+        x.apps.lab.example.
+          DNSZone kube-system/lab (lab.example) takes the query, and is authoritative.
+          The name has no records of its own, so the wildcard *.apps.lab.example. stands in.
+          It is a CNAME for pair.lab.example.
+        pair.lab.example.
+          The target is read from the same zone.
+      "
+    `);
   });
 
   test('names what lost', () => {
@@ -65,7 +83,11 @@ describe('what the objects ask for', () => {
     ['lost.lab.example', 'A', 'NoName', 'kube-system/lba was not found', 'spec.dnsZoneRef'],
     ['a.sub.lab.example', 'A', 'Delegated', 'sub.lab.example is delegated', 'forwardTo'],
   ])('%s %s', ([name, type, result, cause, next]) => {
-    expect(ask(name, type)).toMatchObject({ result, cause: expect.stringContaining(cause), next: expect.stringContaining(next) });
+    expect(ask(name, type)).toMatchObject({
+      result,
+      cause: expect.stringContaining(cause),
+      next: expect.stringContaining(next),
+    });
   });
 
   test.for([
@@ -87,7 +109,10 @@ describe('what the objects ask for', () => {
 
   test('asks the CoreDNS that is named', () => {
     const two = (name) => asking([zone('lab'), www, connector('second')], { connector: name })('www.lab.example');
-    expect(two('second')).toMatchObject({ result: 'Elsewhere', cause: expect.stringContaining('DNSConnector coredns') });
+    expect(two('second')).toMatchObject({
+      result: 'Elsewhere',
+      cause: expect.stringContaining('DNSConnector coredns'),
+    });
     expect(() => two('third')).toThrow('(it has: coredns, second)');
   });
 
@@ -104,11 +129,21 @@ describe('what a cluster has published', () => {
     { pod: 'b', state: 'Stale', revision: 'r', behind: [{ domain: 'other.example' }] },
   ];
   const corefile = { revision: 'r', live: { plugins: [], zones: [{ domain: 'lab.example.' }] } };
-  const attached = inState(connector('coredns'), 'Updating', '', { corefile, replicas, currentReplicas: 0, readyReplicas: 2 });
-  const published = (...objects) => asking([attached, zoneConfigMap(zone('lab'), www), ...objects], { stage: 'published' });
+  const attached = inState(connector('coredns'), 'Updating', '', {
+    corefile,
+    replicas,
+    currentReplicas: 0,
+    readyReplicas: 2,
+  });
+  const published = (...objects) =>
+    asking([attached, zoneConfigMap(zone('lab'), www), ...objects], { stage: 'published' });
 
   test('is the answer, while the objects ask for another', () => {
-    const ask = published(zone('lab'), record('www', ['www', 'A', '192.0.2.2']), record('new', ['new', 'A', '192.0.2.3']));
+    const ask = published(
+      zone('lab'),
+      record('www', ['www', 'A', '192.0.2.2']),
+      record('new', ['new', 'A', '192.0.2.3']),
+    );
     expect(ask('www.lab.example')).toMatchObject({
       answers: [{ data: '192.0.2.1', from: [] }],
       pending: { answers: [{ data: '192.0.2.2' }] },
@@ -129,7 +164,9 @@ describe('what a cluster has published', () => {
   });
 
   test("gives the agent's word on a source that we may not read", () => {
-    const skipped = [{ object: 'Ingress team/shop', field: 'spec.rules[0].host', message: 'shop.lab.example. is not granted' }];
+    const skipped = [
+      { object: 'Ingress team/shop', field: 'spec.rules[0].host', message: 'shop.lab.example. is not granted' },
+    ];
     const ask = published(inState(zone('lab'), 'Active', '', { skipped }), www);
     expect(ask('shop.lab.example').cause).toBe('Ingress team/shop is not served: shop.lab.example. is not granted');
     expect(ask('hop.lab.example').unserved).toEqual([]);

@@ -56,9 +56,18 @@ test.each([
 
 test.each([
   [['ex'], ['explain', 'export', ':4']],
-  [['status', '--all'], ['--all-namespaces', ':4']],
-  [['diff', '-o', ''], ['text', 'json', ':4']],
-  [['completion', 'z'], ['zsh', ':4']],
+  [
+    ['status', '--all'],
+    ['--all-namespaces', ':4'],
+  ],
+  [
+    ['diff', '-o', ''],
+    ['text', 'json', ':4'],
+  ],
+  [
+    ['completion', 'z'],
+    ['zsh', ':4'],
+  ],
   [['explain', 'www', '-f', ''], [':0']],
   [['check', 'dn'], [':0']],
 ])('completes %j, also for kubectl', async (words, choices) => {

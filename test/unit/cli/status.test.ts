@@ -113,10 +113,18 @@ describe('objects', () => {
     const withHost = report([attached, inState(zone('lab'), 'Active', '', { skippedHosts: 3, skipped: [host] })]);
     expect(withHost).toMatchObject({
       healthy: true,
-      notes: [expect.stringContaining('Ingress team/shop, spec.rules[0].host: not granted'), expect.stringContaining('2 more')],
+      notes: [
+        expect.stringContaining('Ingress team/shop, spec.rules[0].host: not granted'),
+        expect.stringContaining('2 more'),
+      ],
     });
     const skipped = [{ field: 'spec.records[4].name', message: 'hidden' }];
-    expect(report([attached, inState(zone('lab'), 'Active', '', { skippedRecords: 2, skipped })])).toMatchObject({
+    expect(
+      report([
+        attached,
+        inState(zone('lab'), 'UpdateError', 'spec.records[4].name: hidden (and so on)', { skippedRecords: 2, skipped }),
+      ]),
+    ).toMatchObject({
       healthy: false,
       problems: [
         { subject: 'DNSZone kube-system/lab, spec.records[4].name', cause: 'hidden' },
@@ -127,9 +135,15 @@ describe('objects', () => {
 
   test('across namespaces, each record is counted once, and a dead agent is told once', () => {
     const shared = inState(zone('dns/shared'), 'Active');
-    const records = [www(), record('guest', ['g', 'A', '192.0.2.1'], 'dns/shared'), record('team/lost', ['l', 'A', '192.0.2.1'])];
+    const records = [
+      www(),
+      record('guest', ['g', 'A', '192.0.2.1'], 'dns/shared'),
+      record('team/lost', ['l', 'A', '192.0.2.1']),
+    ];
     const snapshots = snapshotsOf('kube-system', [attached, lab, shared, ...records]);
-    expect(snapshots.map(({ namespace, records }) => [namespace, ...records.map(({ metadata }) => metadata.name)])).toEqual([
+    expect(
+      snapshots.map(({ namespace, records }) => [namespace, ...records.map(({ metadata }) => metadata.name)]),
+    ).toEqual([
       ['dns', 'guest', 'lost'],
       ['kube-system', 'www'],
     ]);

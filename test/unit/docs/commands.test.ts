@@ -20,7 +20,18 @@ import { tool } from '../../support/tools.ts';
 import { CODE_BLOCK, PAGES, read } from './pages.ts';
 
 const program = new Command('zonewarden').exitOverride().configureOutput({ writeErr: () => undefined });
-for (const command of [check, render, importZone, status, explain, diff, exportZones, restore, completion, ...processes])
+for (const command of [
+  check,
+  render,
+  importZone,
+  status,
+  explain,
+  diff,
+  exportZones,
+  restore,
+  completion,
+  ...processes,
+])
   program.addCommand(command.copyInheritedSettings(program).action(() => undefined));
 
 /** The words of each command in a line of shell, up to a redirection. */
