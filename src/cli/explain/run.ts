@@ -27,6 +27,7 @@ async function onFiles(question: DnsQuestion, paths: string[], options: ExplainO
   if (errors.some(({ kind }) => kind === undefined))
     throw new UsageError('some of the input cannot be read, so any answer could be wrong');
   const zone = inventory.zoneData.index.enclosing(question.name)[0]?.zone ?? inventory.zones()[0];
+  if (!zone && errors.some(({ kind }) => kind === 'DNSZone')) throw new UsageError('correct the DNSZone first');
   if (!zone) throw new UsageError('the files hold no DNSZone. Add its manifest with another -f');
   const namespace = options.namespace ?? zone.metadata.namespace;
   return explain(question, { inventory, namespace, connector, stage: 'desired' });
@@ -59,5 +60,6 @@ export async function runExplain(name: string, type: string | undefined, options
     ? await onFiles(question, options.filename, options)
     : await withSession(options, (session) => onCluster(question, session, options.connector));
   process.stdout.write(options.output === 'json' ? asJson(explanation) : formatExplanation(explanation));
-  return ['Answered', 'Elsewhere'].includes(explanation.result) ? 0 : 1;
+  // A query that is passed on has a cause only if something of ours was meant to answer it.
+  return ['Answered', 'Elsewhere'].includes(explanation.result) && !explanation.cause ? 0 : 1;
 }

@@ -58,7 +58,7 @@ function unservedIn(state: IndexedZone, name: Name, dns: ServedDns): UnservedRec
     ...[...dns.inventory.recordsOf(zone)].map((record) => {
       return {
         key: keyOf(record),
-        set: record.spec.record as unknown,
+        set: record.spec.record,
         object: subjectOf(record),
         field: 'spec.record',
       };

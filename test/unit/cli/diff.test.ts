@@ -141,3 +141,15 @@ test.for([
 ])('the selector %s', ([text, matches]) => {
   expect(matchesSelector(parseSelector(text), { a: '1' })).toBe(matches);
 });
+
+test.for(['text', 7, [null], { records: 'x', sources: 1, record: null }, { records: [null, 1], dnsZoneRef: [] }])(
+  'the spec %j is refused for each kind',
+  (spec) => {
+    const objects = [connector('coredns'), lab, imported('www')];
+    const { refused, changed } = diff(
+      objects.slice(1),
+      objects.map((object) => ({ ...object, spec })),
+    );
+    expect([new Set(refused.map(({ kind }) => kind)).size, changed]).toEqual([3, false]);
+  },
+);

@@ -172,3 +172,12 @@ describe('what a cluster has published', () => {
     expect(ask('hop.lab.example').unserved).toEqual([]);
   });
 });
+
+test.for(['text', [null], { record: null }, { records: [null, 1, { name: 2 }], record: { name: [] } }])(
+  'takes the spec %j from a file',
+  (spec) => {
+    const odd = [zone('odd'), record('odd', []), connector('odd')].map((object) => ({ ...object, spec }));
+    const filled = zone('lab', { records: spec['records'] });
+    expect(asking([filled, www, ...odd])('www.lab.example').name).toBe('www.lab.example.');
+  },
+);

@@ -91,3 +91,13 @@ test('explain reads files, and its exit status tells whether the name resolves',
   expect([found.code, JSON.parse(found.stdout).answers[0].data]).toEqual([0, '192.0.2.10']);
   expect(await explain('wwww.lab.example')).toMatchObject({ code: 1, stdout: expect.stringContaining('NXDOMAIN') });
 });
+
+test('explain fails for a name that goes upstream only because its zone is invalid', async () => {
+  const spec = { domain: 'lab.example', connectorName: 'coredns', ttl: '300' };
+  const zone = { apiVersion: 'monkale.monkale.io/v1alpha1', kind: 'DNSZone', metadata: { name: 'lab' }, spec };
+  writeFileSync(join(folder, 'invalid'), JSON.stringify(zone));
+  expect(await zonewarden(['explain', 'www.lab.example', '-f', 'invalid'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/Cause: DNSZone .* is invalid.*spec.ttl/),
+  });
+});
