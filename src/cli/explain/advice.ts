@@ -36,7 +36,7 @@ export function nearMisses(name: Name, { zones }: ServedDns): Name[] {
       const score = other === name || other.startsWith('*.') ? undefined : scoreOf(other);
       return score === undefined ? [] : { other, score };
     })
-    .sort((a, b) => a.score - b.score || (a.other < b.other ? -1 : 1))
+    .sort((a, b) => a.score - b.score || a.other.length - b.other.length || (a.other < b.other ? -1 : 1))
     .slice(0, MOST_MISSES)
     .map(({ other }) => other);
 }
