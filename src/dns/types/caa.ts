@@ -1,9 +1,8 @@
-import { quoteOctets, unescapeText, withLength } from '../octets.ts';
+import { quoteOctets, withLength } from '../octets.ts';
 import { fail, ok, quote } from '../parsed.ts';
 import type { Field, RecordType } from './definition.ts';
-import { integer, stringDatum } from './fields.ts';
+import { integer, trailingString } from './fields.ts';
 
-const MAX_VALUE_BYTES = 1025;
 const KNOWN_TAGS = ['issue', 'issuewild', 'iodef', 'issuemail', 'issuevmc', 'contactemail', 'contactphone'];
 /** RFC 8659 section 4.2: a domain or nothing, before any parameters. */
 const ISSUER = /^[ \t]*(?:[a-z\d][a-z\d-]*(?:\.[a-z\d][a-z\d-]*)*[ \t]*)?(?:;|$)/i;
@@ -21,25 +20,11 @@ const tag: Field = {
   unpack: (wire) => quoteOctets(wire.counted()),
 };
 
-const value: Field = {
-  label: 'value',
-  read([{ text }]) {
-    const octets = unescapeText(text);
-    if (!octets.ok) return octets;
-    const datum = { ...stringDatum(octets.value), wire: octets.value };
-    // Only the generic form carries a long value, and from that CoreDNS takes a backslash as an escape.
-    const limit = datum.misread && datum.wire.includes('\\') ? 'over 255 characters that has a backslash' : undefined;
-    if (limit === undefined && datum.wire.length <= MAX_VALUE_BYTES) return ok(datum);
-    return fail(`CoreDNS cannot serve a CAA value of ${limit ?? `over ${MAX_VALUE_BYTES} bytes`}. Shorten it`);
-  },
-  unpack: (wire) => quoteOctets(wire.rest()),
-};
-
 /** RFC 8659 section 4.1. */
 export const CAA: RecordType = {
   name: 'CAA',
   example: '0 issue "ca.example"',
-  fields: [integer('flags', 1), tag, value],
+  fields: [integer('flags', 1), tag, trailingString('value', 'CAA')],
   refusesComment: (tokens) => tokens.at(-1)?.quoted === false,
   check([flags, name, content], remarks) {
     if (flags && flags.text !== '0' && flags.text !== '128')

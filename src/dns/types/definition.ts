@@ -26,6 +26,8 @@ export interface Field {
   label: string;
   /** How many tokens it takes, if not one: all that are left, and with 'any' there may be none. */
   takes?: 'rest' | 'any';
+  /** It is a domain name, which may be written relative to the origin. */
+  isName?: boolean;
   read(tokens: readonly [Token, ...Token[]], context: Context): Parsed<Datum>;
   /** From wire data to text that `read` takes. */
   unpack(wire: OctetReader): string;

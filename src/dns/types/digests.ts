@@ -62,3 +62,16 @@ export const TLSA: RecordType = {
     }
   },
 };
+
+/** RFC 4701 section 3: two bytes for the kind of client identifier, one for the digest type, then the digest. */
+export const DHCID: RecordType = {
+  name: 'DHCID',
+  example: '<35 bytes in base64, as the DHCP server wrote them>',
+  fields: [binary('identifier', 'base64')],
+  check([identifier], remarks) {
+    if (!identifier) return;
+    const { wire } = identifier;
+    if (wire.length <= 3 || (wire.charCodeAt(2) === 1 && wire.length !== 3 + SHA256[1]))
+      remarks.refuse(`an identifier with SHA-256 has 35 bytes, not ${wire.length}. Check that it was copied whole`);
+  },
+};

@@ -35,6 +35,7 @@ function warnOfRelative(text: string, name: Name, context: Context): void {
 export function domainName(label: string): Field {
   return {
     label,
+    isName: true,
     read([{ text }], context) {
       const name = parseName(text, context.origin ?? ROOT);
       if (!name.ok) return name;
@@ -102,6 +103,25 @@ export function characterString(label: string, problemOf?: (octets: Octets) => s
     unpack: (wire) => quoteOctets(wire.counted()),
   };
 }
+
+const MAX_TRAILING_BYTES = 1025;
+
+/** A string that fills the rest of a record of this type, and so has no length before it. */
+export const trailingString = (label: string, type: string): Field => ({
+  label,
+  read([{ text }]) {
+    const octets = unescapeText(text);
+    if (!octets.ok) return octets;
+    const datum = { ...stringDatum(octets.value), wire: octets.value };
+    // Only the generic form carries a long value, and from that CoreDNS takes a backslash as an escape.
+    const limit = datum.misread && datum.wire.includes('\\') ? 'over 255 characters that has a backslash' : undefined;
+    if (limit === undefined && datum.wire.length <= MAX_TRAILING_BYTES) return ok(datum);
+    return fail(
+      `CoreDNS cannot serve a ${type} ${label} of ${limit ?? `over ${MAX_TRAILING_BYTES} bytes`}. Shorten it`,
+    );
+  },
+  unpack: (wire) => quoteOctets(wire.rest()),
+});
 
 /** CoreDNS 1.8.4 drops the rest of a zone at a word of 2,048 characters. */
 export const MAX_WORD_LENGTH = 1024;

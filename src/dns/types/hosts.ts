@@ -1,8 +1,10 @@
 // The types whose data is a host name.
 import { reverseNameProblem } from '../address.ts';
+import { parseMailbox } from '../mailbox.ts';
 import { isAtOrUnder, ROOT } from '../name.ts';
-import type { RecordType } from './definition.ts';
-import { host, integer } from './fields.ts';
+import { fail, quote } from '../parsed.ts';
+import type { Field, RecordType } from './definition.ts';
+import { domainName, host, integer } from './fields.ts';
 
 /** RFC 1034 section 3.6.2. */
 export const CNAME: RecordType = {
@@ -65,4 +67,22 @@ export const SRV: RecordType = {
   name: 'SRV',
   example: '10 5 5060 sip.example.com.',
   fields: [integer('priority', 2), integer('weight', 2), integer('port', 2), host('target')],
+};
+
+const mailboxName = domainName('mailbox');
+const mailbox: Field = {
+  ...mailboxName,
+  read(tokens, context) {
+    const [{ text }] = tokens;
+    const meant = /^[^\\@]+@./.test(text) ? parseMailbox(text) : undefined;
+    if (meant?.ok) return fail(`${quote(text)} is an e-mail address. Write it as a name: ${meant.value}`);
+    return mailboxName.read(tokens, context);
+  },
+};
+
+/** RFC 1183 section 2.2. Either name may be ".", for none. */
+export const RP: RecordType = {
+  name: 'RP',
+  example: 'admin.example.com. contact.example.com.',
+  fields: [mailbox, domainName('name of a TXT record')],
 };

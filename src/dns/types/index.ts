@@ -4,33 +4,40 @@ import { A, AAAA } from './addresses.ts';
 import { CAA } from './caa.ts';
 import { typeCode, typeName } from './codes.ts';
 import type { RecordType } from './definition.ts';
-import { DS, SSHFP, TLSA } from './digests.ts';
+import { DHCID, DS, SSHFP, TLSA } from './digests.ts';
 import { DNSKEY, RRSIG } from './dnssec.ts';
-import { CNAME, DNAME, MX, NS, PTR, SRV } from './hosts.ts';
+import { CNAME, DNAME, MX, NS, PTR, RP, SRV } from './hosts.ts';
+import { LOC } from './location.ts';
 import { NAPTR } from './naptr.ts';
 import { HTTPS, SVCB } from './service.ts';
-import { HINFO, TXT } from './texts.ts';
+import { HINFO, SPF, TXT } from './texts.ts';
+import { URI } from './uri.ts';
 
 const ALL = [
   A,
   AAAA,
   CAA,
   CNAME,
+  DHCID,
   DNAME,
   DNSKEY,
   DS,
   HINFO,
   HTTPS,
+  LOC,
   MX,
   NAPTR,
   NS,
   PTR,
+  RP,
   RRSIG,
+  SPF,
   SRV,
   SSHFP,
   SVCB,
   TLSA,
   TXT,
+  URI,
 ];
 const BY_NAME = new Map(ALL.map((type) => [type.name, type]));
 
@@ -44,7 +51,7 @@ export function parseType(typed: string): Parsed<RecordType> {
   if (type) return ok(type);
   if (name === 'SOA')
     return fail('the SOA record comes from the DNSZone. Set primaryNS, respPersonEmail and the timers there');
-  if (['SPF', 'DKIM', 'DMARC'].includes(name)) return fail(`${name} is published as text. Write "TXT"`);
+  if (['DKIM', 'DMARC'].includes(name)) return fail(`${name} is published as text. Write "TXT"`);
   const near = code === undefined && name.length > 2 ? nearest(name, RECORD_TYPES, name.length > 4 ? 2 : 1) : undefined;
   const fix = didYouMean(near) ?? `Use one of ${RECORD_TYPES.join(', ')}`;
   return fail(`${quote(text)} is not a supported record type. ${fix}`);

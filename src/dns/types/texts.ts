@@ -63,6 +63,15 @@ export const TXT: RecordType = {
   },
 };
 
+/** RFC 4408 section 3.1.1. RFC 7208 section 3.1 retired it, and older zones still hold it. */
+export const SPF: RecordType = {
+  ...TXT,
+  name: 'SPF',
+  check(_data, remarks) {
+    remarks.warn('mail servers ignore the type SPF. Publish the policy as a TXT record, if there is none yet');
+  },
+};
+
 /** RFC 1035 section 3.3.2. */
 export const HINFO: RecordType = {
   name: 'HINFO',

@@ -65,7 +65,7 @@ describe('the DNSZone', () => {
 describe('what cannot be carried is listed with its line, and the rest is kept', () => {
   const UNSUPPORTED = 'is not a supported record type. Use one of A, AAAA, CAA';
   test.each([
-    ['a LOC 1 N 2 E 3m', `a LOC: "LOC" ${UNSUPPORTED}`],
+    ['a NSEC b A', `a NSEC: "NSEC" ${UNSUPPORTED}`],
     ['a TYPE65280 \\# 1 00', `a TYPE65280: "TYPE65280" ${UNSUPPORTED}`],
     ['a CH TXT x', 'the class is "CH", and only IN is served'],
     ['a A 192.0.2.300', 'a A: "192.0.2.300" is not an IPv4 address'],

@@ -159,6 +159,33 @@ const caaValue = fc.oneof(
   octets(0, 1025).map((content) => Buffer.from(content.filter((byte) => byte !== 92))),
 );
 
+const angle = (max: number, sides: string) =>
+  fc
+    .tuple(fc.nat(max - 1), fc.nat(59), fc.nat(59_999), fc.nat(4), fc.nat(1))
+    .map(([degrees, minutes, thousandths, style, side]) => {
+      const seconds = style === 3 ? thousandths / 1000 : Math.floor(thousandths / 1000);
+      const parts = style === 4 ? [max] : [degrees, minutes, seconds].slice(0, style + 1);
+      const size = Math.round(parts.reduce((sum, part, n) => sum + part * [3_600_000, 60_000, 1000][n], 0));
+      return { text: `${parts.join(' ')} ${sides[side]}`, wire: number(2 ** 31 + (side ? -size : size), 4) };
+    });
+const altitude = fc
+  .oneof(
+    fc.integer({ min: -10_000_000, max: 4_284_967_295 }),
+    fc.integer({ min: -100_000, max: 42_849_672 }).map((metres) => metres * 100),
+  )
+  .map((centimetres) => ({ text: `${centimetres / 100}m`, wire: number(centimetres + 10_000_000, 4) }));
+const extent = fc
+  .tuple(fc.integer({ min: 1, max: 9 }), fc.nat(9), fc.constantFrom('', 'm'))
+  .map(([digit, power, unit]) => ({ text: `${(digit * 10 ** power) / 100}${unit}`, octet: digit * 16 + power }));
+const location = fc
+  .tuple(sequence(angle(90, 'NS'), angle(180, 'EW'), altitude), fc.array(extent, { maxLength: 3 }))
+  .map(([position, extents]) => ({
+    text: [position, ...extents].map(({ text }) => text).join(' '),
+    wire: Buffer.of(0, ...[0x12, 0x16, 0x13].map((usual, n) => extents[n]?.octet ?? usual), ...position.wire),
+  }));
+
+const text = fc.oneof(literalText, characterString, sequence(characterString, characterString, characterString));
+
 export const TYPES: Record<string, [code: number, data: fc.Arbitrary<Typed>]> = {
   A: [1, ipv4],
   NS: [2, name],
@@ -166,7 +193,25 @@ export const TYPES: Record<string, [code: number, data: fc.Arbitrary<Typed>]> = 
   PTR: [12, name],
   HINFO: [13, sequence(characterString, characterString)],
   MX: [15, sequence(uint(2), fc.oneof(name, root))],
-  TXT: [16, fc.oneof(literalText, characterString, sequence(characterString, characterString, characterString))],
+  TXT: [16, text],
+  RP: [17, sequence(fc.oneof(name, root), fc.oneof(name, root))],
+  LOC: [29, location],
+  DHCID: [
+    49,
+    fc.tuple(fc.nat(2), bytes(32)).map(([kind, digest]) => {
+      const wire = Buffer.of(0, kind, 1, ...digest);
+      return { text: wire.toString('base64'), wire };
+    }),
+  ],
+  SPF: [99, text],
+  URI: [
+    256,
+    sequence(
+      uint(2),
+      uint(2),
+      caaValue.filter(({ length }) => length > 0).map((wire) => ({ text: inQuotes(wire), wire })),
+    ),
+  ],
   AAAA: [28, ipv6],
   SRV: [33, sequence(uint(2), uint(2), uint(2), fc.oneof(name, root))],
   NAPTR: [

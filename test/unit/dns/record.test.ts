@@ -26,6 +26,9 @@ test.each([
   ['TXT', `"${'k'.repeat(256)}"`, `TXT "${'k'.repeat(255)}" "k"`],
   ['TXT', `${'k'.repeat(254)}"`, r`TXT \# 256 ff${'6b'.repeat(254)}22`],
   ['CAA', '0 ISSUE ca.example', 'CAA 0 issue "ca.example"'],
+  ['LOC', '52 22 n 4 w -2', 'LOC 52 22 0 N 4 0 0 W -2m 1m 10000m 10m'],
+  ['RP', 'Admin .', 'RP admin.lab.example. .'],
+  ['URI', '10 1 https://a.example/', 'URI 10 1 "https://a.example/"'],
   ['HINFO', 'x86 "Debian 12"', 'HINFO "x86" "Debian 12"'],
   ['DS', `1 ecdsap256sha256 2 (\n ${'ab '.repeat(32)})`, `DS 1 13 2 ${SHA256}`],
   ['RRSIG', 'a 13 3 300 4294967295 0 1 @ AA AA', 'RRSIG A 13 3 300 21060207062815 19700101000000 1 lab.example. AAAA'],
@@ -41,7 +44,27 @@ test.each([
 test.each(
   [
     ['SOA', 'x', 'the SOA record comes from the DNSZone. Set primaryNS, respPersonEmail and the timers there'],
-    ['SPF', 'x', 'SPF is published as text. Write "TXT"'],
+    ['DKIM', 'x', 'DKIM is published as text. Write "TXT"'],
+    [
+      'LOC',
+      '52.37 4.89',
+      '"52.37 4.89" is not a latitude, a longitude and an altitude, such as: 52 22 23 N 4 53 32 E 10m',
+    ],
+    [
+      'LOC',
+      '90 1 N 4 E 0',
+      'the latitude "90 1 N" is not an angle of up to 90 degrees. Write whole degrees, whole minutes and seconds, as in: 52 22 23 N 4 53 32 E 10m',
+    ],
+    ['LOC', '1 N 4 E 3ft', 'the altitude "3ft" is not from -100000m to 42849672.95m, with at most two decimals'],
+    ['LOC', r`\# 16 01121613 80000000 80000000 00989680`, 'the generic data is not a valid LOC record'],
+    [
+      'RP',
+      'ann.lee@example.com .',
+      r`"ann.lee@example.com" is an e-mail address. Write it as a name: ann\.lee.example.com.`,
+    ],
+    ['URI', '1 1 ""', 'the target is empty. Write a URI such as "https://www.example.com/"'],
+    ['URI', '1 1 sip:a;lr', '";lr" would be dropped as a comment. Put the text that it belongs to in quotes'],
+    ['DHCID', 'AAEBAAAA', 'an identifier with SHA-256 has 35 bytes, not 6. Check that it was copied whole'],
     ['CNMAE', 'x', '"CNMAE" is not a supported record type. Did you mean "CNAME"?'],
     ['A', '', 'the value is empty. Write one such as: 192.0.2.1'],
     ['A', '192.0.2.300', '"192.0.2.300" is not an IPv4 address'],
@@ -235,4 +258,13 @@ test('with no zone, only syntax is checked', () => {
   const check = (value: string) => parseRecord({ name: '@', type: 'CNAME', value }, undefined);
   expect(check('a.example')).toEqual({ problems: [], warnings: [] });
   expect(messages(check('a..example').problems)).toEqual(['"a..example" has an empty label. Remove the extra dot']);
+});
+
+test.each([
+  ['LOC', '1 N 2 E 0 25m', 'the size keeps only its first digit, so "25m" is served as 20m'],
+  ['URI', '1 1 "www.example.com"', 'the target has no scheme, such as https:, so it is not a URI'],
+  ['SPF', 'v=spf1 -all', 'mail servers ignore the type SPF. Publish the policy as a TXT record, if there is none yet'],
+])('%s %j is served, with a warning', (type, value, warning) => {
+  const { record, warnings } = parse(type, value);
+  expect([record?.type, ...messages(warnings)]).toEqual([type, warning]);
 });

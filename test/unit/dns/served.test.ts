@@ -84,6 +84,10 @@ describe.skipIf(!hasBind)('against BIND and CoreDNS', () => {
       ['AAAA', '::ffff:192.0.2.1'],
       ['AAAA', '::192.0.2.1'],
       ['HINFO', '"a b" ""'],
+      ['URI', `1 1 "a:${'a'.repeat(1023)}"`],
+      ['LOC', '90 S 180 W -100000m 0 0 0'],
+      ['LOC', '0 0 1.001 N 0 0 59.999 E 42849672.95m 90000000m 0.01m 0.1m'],
+      ['DHCID', `AAEC${'AQAB'.repeat(2000)}`],
     ].map(([type, value], index) =>
       admitted({ name: `r${index}.${`${'x'.repeat(58)}.`.repeat(4)}${DOMAIN}`, type, value }),
     );
@@ -105,6 +109,6 @@ test('generic data and the canonical form both read as the same record', () => {
   for (const { input, wire } of sampleRecords(SEED + 2, 20)) {
     const record = admitted(input);
     expect(admitted({ ...input, name: record.name, value: record.data })).toEqual(record);
-    if (input.type !== 'TXT') expect(admitted({ ...input, value: generic(wire) })).toEqual(record);
+    if (!['TXT', 'SPF'].includes(input.type)) expect(admitted({ ...input, value: generic(wire) })).toEqual(record);
   }
 });
