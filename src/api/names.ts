@@ -10,6 +10,8 @@ export const FINALIZER = 'zonewarden/restore-corefile';
 export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const ROLE_LABEL = 'zonewarden/role';
 export type Role = 'zone' | 'slot' | 'backup' | 'import';
+/** On what `zonewarden import` writes: the name of the zone, to prune by. */
+export const IMPORT_LABEL = 'zonewarden/import';
 
 /** On a DNSRecord: the DNSRecords, by name and comma-separated, that it takes over from once they are deleted. */
 export const REPLACES_ANNOTATION = 'zonewarden/replaces';

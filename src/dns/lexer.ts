@@ -10,13 +10,19 @@ export interface Token {
   cut?: boolean;
 }
 
+export interface Comment {
+  /** With its semicolon. */
+  text: string;
+  /** How many tokens come before it. */
+  after: number;
+}
+
 /** One line, or several within parentheses. */
 export interface Entry {
   line: number;
   indented: boolean;
   tokens: Token[];
-  /** The first one, with its semicolon. */
-  comment?: string;
+  comments: Comment[];
   problem?: string;
 }
 
@@ -42,7 +48,7 @@ class Lexer {
   next(): Entry | undefined {
     const { text } = this;
     if (this.at >= text.length) return undefined;
-    const entry: Entry = { line: this.line, indented: SPACE.includes(text.charAt(this.at)), tokens: [] };
+    const entry: Entry = { line: this.line, indented: SPACE.includes(text.charAt(this.at)), tokens: [], comments: [] };
     let depth = 0;
     while (this.at < text.length) {
       const character = text.charAt(this.at++);
@@ -62,7 +68,7 @@ class Lexer {
   private comment(entry: Entry): void {
     const newline = this.text.indexOf('\n', this.at);
     const end = newline < 0 ? this.text.length : newline;
-    entry.comment ??= this.text.slice(this.at - 1, end).trimEnd();
+    entry.comments.push({ text: this.text.slice(this.at - 1, end).trimEnd(), after: entry.tokens.length });
     this.at = end;
   }
 
@@ -84,12 +90,12 @@ export function* entriesOf(text: string): Generator<Entry> {
   for (let entry = lexer.next(); entry; entry = lexer.next()) yield entry;
 }
 
-/** All the lines of a value as one entry. */
-export function tokenize(text: string): Entry {
-  const whole: Entry = { line: 1, indented: false, tokens: [] };
-  for (const { tokens, comment, problem } of entriesOf(text)) {
+/** All the lines of a value as one, with its first comment. */
+export function tokenize(text: string): { tokens: Token[]; comment?: string; problem?: string } {
+  const whole: ReturnType<typeof tokenize> = { tokens: [] };
+  for (const { tokens, comments, problem } of entriesOf(text)) {
     for (const token of tokens) whole.tokens.push(token);
-    whole.comment ??= comment;
+    whole.comment ??= comments[0]?.text;
     whole.problem ??= problem;
   }
   return whole;

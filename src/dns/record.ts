@@ -78,5 +78,9 @@ const coveredType = ({ data }: ResourceRecord) => data.slice(0, data.indexOf(' '
 export const inOneSet = (a: ResourceRecord, b: ResourceRecord): boolean =>
   a.name === b.name && a.type === b.type && (a.type !== 'RRSIG' || coveredType(a) === coveredType(b));
 
+/** Equal for the records of one set. */
+export const setKeyOf = (record: ResourceRecord): string =>
+  `${record.name} ${record.type}${record.type === 'RRSIG' ? ` ${coveredType(record)}` : ''}`;
+
 export const recordLine = ({ name, type, data, generic }: ResourceRecord, ttl: number): string =>
   [name, ttl, 'IN', type, generic ?? data].join(' ');

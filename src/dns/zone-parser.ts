@@ -1,9 +1,10 @@
 // Reads a zone file as BIND does, down to each record's name, TTL, type and the words of its data.
 import { fill, parseRange, parseTemplate } from './generate.ts';
-import { entriesOf, spell, tokenize, type Entry, type Token } from './lexer.ts';
+import { entriesOf, spell, tokenize, type Comment, type Entry, type Token } from './lexer.ts';
 import { isAbsolute, parseName, ROOT, type Name } from './name.ts';
 import { fail, ok, quote, type Parsed } from './parsed.ts';
 import { parseTtl } from './ttl.ts';
+import { mendName, mendZoneName } from './typed-name.ts';
 import { typeCode } from './types/codes.ts';
 import { readHead, type Head } from './zone-line.ts';
 
@@ -39,13 +40,19 @@ export interface ZoneEntry extends Place {
   tokens: Token[];
   /** What the names in `tokens` are relative to. */
   origin: Name | undefined;
+  /** The comments since the record before, without their semicolons. An empty one is a blank line. */
+  above: string[];
+  /** Those on its own lines, without their semicolons. Each is placed among `tokens`. */
+  comments: Comment[];
 }
 
 export interface ZoneFile {
   entries: ZoneEntry[];
+  /** The comments after the last record. */
+  closing: string[];
   /** The lines that could not be read. */
   problems: Remark[];
-  /** The lines that were read as BIND reads them, and probably mean something else. */
+  /** The lines that probably mean something else, or that BIND would read another way. */
   warnings: Remark[];
   /** The limit that ended the reading early. */
   refusal?: Remark;
@@ -72,8 +79,14 @@ function resolve(text: string, origin: Name | undefined): Parsed<Name> {
   return fail(`${quote(text)} is relative, and no origin is known here. Add $ORIGIN before it, or pass --origin`);
 }
 
+const startsWithName = ({ type, tokens }: Head) =>
+  typeCode(type) === undefined && tokens.some(({ text }) => typeCode(text));
+
+/** A comment with no words stays one, so that it is not taken for a blank line. */
+const wordsOf = ({ text }: Comment) => text.replace(/^;+ ?/, '') || ' ';
+
 class ZoneReader {
-  readonly result: ZoneFile = { entries: [], problems: [], warnings: [] };
+  readonly result: ZoneFile = { entries: [], closing: [], problems: [], warnings: [] };
   private readonly used = { characters: 0, records: 0, includes: 0 };
   private readonly options: ZoneOptions;
   private defaultTtl: number | undefined;
@@ -86,12 +99,30 @@ class ZoneReader {
   read({ file, text }: Source, scope: Scope): void {
     if (!this.spend('characters', text.length, { file, line: 1 })) return;
     for (const entry of entriesOf(text)) {
-      if (entry.tokens.length === 0 && entry.problem === undefined) continue;
+      if (entry.tokens.length === 0 && entry.problem === undefined) {
+        if (entry.comments.length === 0 && this.result.closing.at(-1) !== '') this.result.closing.push('');
+        this.keep(entry);
+        continue;
+      }
       const place = { file, line: entry.line };
       if (!this.spend('records', 1, place)) return;
       const outcome = this.entry(entry, place, scope);
-      if (!outcome.ok) this.result.problems.push({ ...place, message: outcome.problems.join('; ') });
+      if (outcome.ok) continue;
+      this.result.problems.push({ ...place, message: outcome.problems.join('; ') });
+      this.keep(entry);
     }
+  }
+
+  /** Takes the comments of a line that is no record, to stand above the next record. */
+  private keep({ comments }: Entry): void {
+    for (const comment of comments.splice(0)) this.result.closing.push(wordsOf(comment));
+  }
+
+  private name(typed: string, place: Place, { origin }: Scope, ofSoa = false): Parsed<Name> {
+    const warn = (message: string) => this.result.warnings.push({ ...place, message });
+    const text = mendName(typed, warn);
+    if (/^\\052(\.|$)/.test(text)) warn(OCTAL_STAR);
+    return resolve(ofSoa ? mendZoneName(text, origin, warn) : text, origin);
   }
 
   private spend(what: keyof typeof this.used, amount: number, place: Place): boolean {
@@ -104,31 +135,36 @@ class ZoneReader {
     return this.result.refusal === undefined;
   }
 
-  private entry({ tokens, indented, problem }: Entry, place: Place, scope: Scope): Parsed<undefined> {
+  private entry(entry: Entry, place: Place, scope: Scope): Parsed<undefined> {
+    const { tokens, indented, problem } = entry;
     const [first, ...rest] = tokens;
+    const head = readHead(indented ? tokens : rest);
     const isDirective = first?.text.startsWith('$');
     if (first && !indented && !isDirective) {
-      const owner = resolve(first.text, scope.origin);
+      const owner = this.name(first.text, place, scope, head.ok && head.value.type === 'SOA');
       // The lines that inherit a bad name must not land on the name before it.
       scope.owner = owner.ok ? owner.value : undefined;
       if (!owner.ok) return owner;
-      if (/^\\052(\.|$)/.test(first.text)) this.result.warnings.push({ ...place, message: OCTAL_STAR });
     }
     if (problem) return fail(problem.includes('never') ? `${problem}, so the rest of the file is not read` : problem);
-    if (first && isDirective) return this.directive(first.text, rest, place, scope);
-    const head = readHead(indented ? tokens : rest);
+    if (first && isDirective) {
+      this.keep(entry);
+      return this.directive(first.text, rest, place, scope);
+    }
     if (!head.ok) return head;
-    if (indented && typeCode(head.value.type) === undefined && head.value.tokens.some(({ text }) => typeCode(text))) {
+    if (indented && startsWithName(head.value)) {
       scope.owner = undefined;
       return fail(`${quote(first?.text ?? '')} is not a record type. If it is a name, remove the space before it`);
     }
     if (scope.owner === undefined)
       return fail('the line starts with a space, and there is no name before it to repeat');
-    this.add(scope.owner, head.value, place, scope);
+    const before = tokens.length - head.value.tokens.length;
+    const comments = entry.comments.map((comment) => ({ text: wordsOf(comment), after: comment.after - before }));
+    this.add(scope.owner, head.value, place, scope, comments);
     return DONE;
   }
 
-  private add(name: Name, { ttl, type, tokens }: Head, place: Place, scope: Scope): void {
+  private add(name: Name, { ttl, type, tokens }: Head, place: Place, scope: Scope, comments: Comment[] = []): void {
     this.lastTtl = ttl ?? this.lastTtl;
     if (type === 'SOA') {
       scope.origin ??= name;
@@ -145,6 +181,8 @@ class ZoneReader {
       type,
       tokens,
       origin: scope.origin,
+      above: this.result.closing.splice(0),
+      comments,
     });
   }
 
@@ -152,7 +190,7 @@ class ZoneReader {
     const only = tokens.length === 1 ? tokens[0]?.text : undefined;
     switch (word.toUpperCase()) {
       case '$ORIGIN': {
-        const origin = only ? resolve(only, scope.origin) : fail('$ORIGIN takes one name');
+        const origin = only ? this.name(only, place, scope) : fail('$ORIGIN takes one name');
         scope.origin = origin.ok ? origin.value : undefined;
         return origin.ok ? DONE : origin;
       }
@@ -172,7 +210,7 @@ class ZoneReader {
 
   private include([path, name, ...more]: Token[], place: Place, scope: Scope): Parsed<undefined> {
     if (!path || more.length > 0) return fail('$INCLUDE takes a file and, if you wish, an origin');
-    const origin = name ? resolve(name.text, scope.origin) : ok(scope.origin);
+    const origin = name ? this.name(name.text, place, scope) : ok(scope.origin);
     if (!origin.ok) return origin;
     if (scope.files.length > LIMITS.includeDepth)
       return fail(`$INCLUDE is nested past the limit of ${LIMITS.includeDepth}`);
@@ -210,7 +248,7 @@ class ZoneReader {
         !this.spend('records', 1, place)
       )
         break;
-      const [name, data] = [resolve(text, scope.origin), tokenize(value)];
+      const [name, data] = [this.name(text, place, scope), tokenize(value)];
       if (!name.ok) return fail(`from ${number} on, ${name.problems.join('; ')}`);
       if (data.problem) return fail(data.problem);
       this.add(name.value, { ...head.value, tokens: data.tokens }, place, scope);

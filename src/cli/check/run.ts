@@ -2,6 +2,7 @@ import { count, several } from '../../text/wording.ts';
 import { formatNotice } from '../manifests/notice.ts';
 import type { ManifestOptions } from '../manifests/options.ts';
 import { surveyPaths, type Survey } from '../manifests/survey.ts';
+import { sizeAdvice } from './size.ts';
 
 export interface CheckOptions extends ManifestOptions {
   output: 'text' | 'json';
@@ -24,10 +25,13 @@ export async function runCheck(paths: string[], options: CheckOptions): Promise<
   const errors = notices.filter(({ severity }) => severity === 'error').length;
   const warnings = notices.length - errors;
   const ok = errors === 0 && !(options.strict && warnings > 0);
+  // No warning, since a zone that is applied as advised has to pass --strict.
+  const advice = survey.inventory.zones().flatMap((zone) => sizeAdvice(zone) ?? []);
+  const notes = advice.length > 0 ? advice : undefined;
   const report =
     options.output === 'json'
-      ? JSON.stringify({ ok, objects, errors, warnings, migration, findings: notices }, undefined, 2)
-      : [...notices.map(formatNotice), ...summary(survey, errors, warnings)].join('\n');
+      ? JSON.stringify({ ok, objects, errors, warnings, migration, findings: notices, notes }, undefined, 2)
+      : [...notices.map(formatNotice), ...advice, ...summary(survey, errors, warnings)].join('\n');
   process.stdout.write(`${report}\n`);
   return ok ? 0 : 1;
 }

@@ -6,6 +6,11 @@ export const command = clusterCommand('export')
   .description("Write a cluster's zones as BIND files, or as manifests for another cluster.")
   .argument('[zones...]', 'DNSZones, by name or domain (default: all)')
   .addOption(new Option('-o, --output <format>', 'zone files or manifests').choices(['bind', 'yaml']).default('bind'))
+  .addOption(
+    new Option('--inline', "write manifests, with each zone's DNSRecords in its spec.records").implies({
+      output: 'yaml',
+    }),
+  )
   .option('-d, --out-dir <folder>', 'write a file for each zone under this folder, and print the paths')
   .addHelpText(
     'after',

@@ -5,12 +5,13 @@ import type { DNSRecord } from '../../api/record.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { formatFinding } from '../../api/finding.ts';
 import { reviewStored } from '../../rules/review.ts';
+import { LAST_APPLIED, sizeAdvice } from '../check/size.ts';
 import { PARTIAL, type Snapshot } from '../cluster/snapshot.ts';
 import { oneLine } from '../cluster/terminal.ts';
+import { recordsText } from '../import/inline-yaml.ts';
+import { fold } from './fold.ts';
 import type { Exported } from './selection.ts';
 import { toYaml } from './yaml.ts';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 function keeping(map: Record<string, string> = {}, wanted: (key: string) => boolean) {
   const entries = Object.entries(map).filter(([key]) => wanted(key));
@@ -61,7 +62,7 @@ function guestNamespaces(snapshot: Snapshot, zones: readonly DNSZone[], records:
 export function exportManifests(
   snapshot: Snapshot,
   zones: readonly DNSZone[],
-  { everything, unixSeconds }: { everything: boolean; unixSeconds: number },
+  { everything, unixSeconds, inline }: { everything: boolean; unixSeconds: number; inline?: boolean },
 ): Exported {
   const { inventory } = snapshot;
   const result: Exported = { files: [], gaps: snapshot.partial ? [PARTIAL] : [], notes: [] };
@@ -74,6 +75,18 @@ export function exportManifests(
     const why = `${object.kind} ${keyOf(object)} would be refused, so it is commented out: ${problems.map(formatFinding).join('; ')}`;
     result.gaps.push(why);
     return `${oneLine(why)}\n---\n${text}`.replace(/^(?=.)/gm, '# ');
+  };
+  const sound = (object: Resource) => reviewStored(object, inventory).problems.length === 0;
+  const documentsOf = (zone: DNSZone, records: readonly DNSRecord[]) => {
+    if (!inline || !sound(zone)) {
+      const advice = sizeAdvice(zone);
+      if (advice) result.notes.push(advice);
+      return [zone, ...records].map(documentOf);
+    }
+    const { sets, rest, notes } = fold(zone, records, sound);
+    result.notes.push(...notes);
+    const head = toYaml(manifestOf({ ...zone, spec: { ...zone.spec, records: undefined } }, unixSeconds));
+    return [`---\n${head}${sets.length > 0 ? recordsText(sets) : ''}`, ...rest.map(documentOf)];
   };
   // kubectl applies the files of a folder by name.
   const add = (path: string, documents: string[]) => {
@@ -94,7 +107,7 @@ export function exportManifests(
     namespaces.map((namespace) => `---\n${toYaml(namespace)}`),
   );
   add('2-connectors.yaml', connectors.map(documentOf));
-  for (const { zone, records } of groups) add(`3-${zone.metadata.name}.yaml`, [zone, ...records].map(documentOf));
+  for (const { zone, records } of groups) add(`3-${zone.metadata.name}.yaml`, documentsOf(zone, records));
   const homeless = everything ? staying(snapshot.records).filter((record) => !inventory.zoneOf(record)) : [];
   add('4-records-without-zone.yaml', homeless.map(documentOf));
   return result;

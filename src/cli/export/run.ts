@@ -13,6 +13,7 @@ import { exportZoneFiles } from './zone-files.ts';
 export interface ExportOptions extends ClusterFlags {
   output: 'bind' | 'yaml';
   outDir?: string;
+  inline?: boolean;
 }
 
 async function save(file: string, text: string): Promise<void> {
@@ -23,12 +24,14 @@ async function save(file: string, text: string): Promise<void> {
 /** Gives the exit status. */
 export async function runExport(wanted: string[], options: ExportOptions): Promise<number> {
   if (options.outDir === '') throw new UsageError('--out-dir is empty. Name a folder');
+  const { inline } = options;
+  if (inline && options.output === 'bind') throw new UsageError('--inline writes manifests. Leave out -o bind');
   const snapshot = await withSession(options, readSnapshot);
   const zones = selectZones(snapshot, wanted);
   const { files, gaps, notes } =
     options.output === 'bind'
       ? exportZoneFiles(zones, snapshot.inventory)
-      : exportManifests(snapshot, zones, { everything: wanted.length === 0, unixSeconds: Date.now() / 1000 });
+      : exportManifests(snapshot, zones, { everything: wanted.length === 0, unixSeconds: Date.now() / 1000, inline });
   if (files.length + gaps.length === 0)
     notes.push(`Namespace ${snapshot.namespace} has nothing to export. Choose another with -n.`);
   process.stderr.write(asLines([...notes, ...gaps]));

@@ -1,13 +1,14 @@
 // A DNSZone stands for three records, all with its TTL: the SOA, one NS record and that server's address.
 import { zoneSpec, ZONE_DEFAULTS, type DNSZone } from '../../api/zone.ts';
 import { isAtOrUnder, type Name } from '../../dns/name.ts';
+import { inOneSet, type ResourceRecord } from '../../dns/record.ts';
 import type { ZoneEntry } from '../../dns/zone-parser.ts';
 import { ownerText, type Imported } from './records.ts';
 import type { Report } from './report.ts';
 import type { SoaData } from './soa.ts';
 
 export interface Apex {
-  spec: DNSZone['spec'];
+  spec: DNSZone['spec'] & { ttl: number };
   /** The records that need no DNSRecord. */
   covered: Imported[];
 }
@@ -35,6 +36,18 @@ function chooseServer(domain: Name, primary: Name, records: readonly Imported[])
   return usable.find(({ host, ns }) => ns && host === primary) ?? usable[0];
 }
 
+/** A set is served with its lowest TTL, and the record that the DNSZone adds to this one has the zone's. */
+function capTtl(set: readonly Imported[], ttl: number, report: Report): void {
+  const higher = set.filter((record) => (record.ttl ?? ttl) > ttl);
+  const [first] = higher;
+  if (first)
+    report.warn(
+      first.place,
+      `the ${first.type} records of ${first.name} get the TTL of the SOA record, ${ttl}, in place of ${first.ttl ?? ttl}. A DNSZone has one TTL for both`,
+    );
+  for (const record of higher) record.ttl = ttl;
+}
+
 export function planApex(
   entry: ZoneEntry,
   soa: SoaData,
@@ -49,8 +62,16 @@ export function planApex(
   }
   const { host, ns, address } = server;
   const own = [ns, address].filter((record) => record !== undefined);
-  // A DNSRecord can lower the TTL of the NS or address record, but nothing can raise it.
-  const ttl = Math.max(entry.ttl ?? ZONE_DEFAULTS.ttl, ...own.map((record) => record.ttl ?? 0));
+  // The SOA's TTL also bounds how long a missing name is cached (RFC 2308 section 5), so it must not change.
+  const ttl = entry.ttl ?? ZONE_DEFAULTS.ttl;
+  const apexNs: ResourceRecord = { name: domain, type: 'NS', data: host };
+  for (const one of [apexNs, address])
+    if (one)
+      capTtl(
+        records.filter((other) => inOneSet(one, other)),
+        ttl,
+        report,
+      );
   const email = soa.email ?? `hostmaster@${domain.replace(/^.*\/\d+\./, '').slice(0, -1)}`;
   const [refreshRate, retryInterval, expireTime] = soa.timers.map((seconds) => Math.max(1, seconds));
 
@@ -60,7 +81,6 @@ export function planApex(
       entry,
       `the SOA record will name ${host} in place of ${soa.primary} A DNSZone needs a server with an NS record and, inside the zone, an address`,
     );
-  if (ttl !== entry.ttl) report.warn(entry, `the SOA record will have the TTL of its name server's records, ${ttl}`);
   if (!soa.email) report.warn(entry, `the mailbox of the SOA record is no e-mail address, so ${email} takes its place`);
   if (soa.timers.slice(0, 3).includes(0))
     report.warn(entry, 'an SOA timer of 0 becomes 1, the least that a DNSZone takes');

@@ -7,6 +7,7 @@ export const command = new Command('import')
   .option('--connector <name>', 'the DNSConnector that serves the zone')
   .option('-n, --namespace <name>', 'the namespace of the objects')
   .option('--origin <domain>', 'the domain of the zone, for a file that does not name it')
+  .option('--inline', "write one DNSZone that holds the records, with the file's comments")
   .addHelpText(
     'after',
     `

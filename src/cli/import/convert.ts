@@ -12,10 +12,14 @@ import {
   type ZoneFile,
   type ZoneOptions,
 } from '../../dns/zone-parser.ts';
+import { several } from '../../text/wording.ts';
+import { canBeStored } from '../check/size.ts';
 import { UsageError } from '../usage.ts';
-import { admit } from './admission.ts';
+import { admit, withMode } from './admission.ts';
 import { planApex, type Apex } from './apex.ts';
-import { isObjectName, recordManifest, zoneName } from './manifests.ts';
+import { specOf } from './inline-yaml.ts';
+import { importLabels, isObjectName, recordManifest, zoneName } from './manifests.ts';
+import { layOut, type Layout } from './record-sets.ts';
 import { readRecords, type Imported } from './records.ts';
 import { Report } from './report.ts';
 import { readSoa } from './soa.ts';
@@ -24,6 +28,14 @@ export interface ImportOptions {
   connector?: string;
   namespace?: string;
   origin?: string;
+  inline?: boolean;
+}
+
+export interface Converted {
+  objects: (DNSZone | DNSRecord)[];
+  report: Report;
+  /** With `inline`: the one DNSZone, and how to write it. */
+  inline?: { zone: DNSZone; layout: Layout };
 }
 
 const located = ({ file, line, message }: Remark) => new UsageError(`${file}:${line}: ${message}`);
@@ -54,10 +66,7 @@ function domainOf({ entries, problems, refusal }: ZoneFile, file: string, origin
   if (soa && origin && found !== origin)
     throw located({
       ...soa,
-      message:
-        found === origin + origin
-          ? `the name of the SOA record has no final dot, so it means ${found} Write "@" or ${quote(origin)}`
-          : `the SOA record is that of ${found} Pass that as --origin, or leave the option out`,
+      message: `the SOA record is that of ${found} Pass that as --origin, or leave the option out`,
     });
   const domain = parseDomain(found);
   if (!domain.ok) throw located({ ...(soa ?? first), message: domain.problems.join('; ') });
@@ -101,11 +110,30 @@ const standIn = (domain: Name): DNSZone['spec'] => ({
   respPersonEmail: 'nobody@invalid',
 });
 
-export function convert(
-  source: Source,
-  include: ZoneOptions['include'],
-  options: ImportOptions,
-): { objects: (DNSZone | DNSRecord)[]; report: Report } {
+/** What the file's last server did for these records, and this one does not. */
+function warnOfMeanings(records: readonly Imported[], report: Report): void {
+  const signature = records.find(({ type }) => type === 'RRSIG');
+  if (signature)
+    report.warn(
+      signature.place,
+      'the zone is signed, and nothing renews its signatures here. Remove its DS record from the parent zone before you move it',
+    );
+  const automatic = records.filter(({ ttl }) => ttl === 1);
+  if (automatic[0])
+    report.warn(
+      automatic[0].place,
+      `in a Cloudflare export, TTL 1 stands for "automatic". Here it is one second, for ${several(automatic.length, 'record')}. Write 300 if that is not meant`,
+    );
+}
+
+function inlined(zone: DNSZone, layout: Layout, report: Report): Converted {
+  const whole = { ...zone, spec: { ...zone.spec, records: layout.sets.map(specOf) } };
+  if (!canBeStored(whole))
+    throw new UsageError('the records do not fit in one Kubernetes object. Import the zone without --inline');
+  return { objects: [whole], report, inline: { zone: whole, layout } };
+}
+
+export function convert(source: Source, include: ZoneOptions['include'], options: ImportOptions): Converted {
   const origin = checkOptions(options);
   const zoneFile = parseZoneFile(source, { origin, include });
   const domain = domainOf(zoneFile, source.file, origin);
@@ -118,22 +146,31 @@ export function convert(
   const soas = zoneFile.entries.filter(({ type }) => type === 'SOA');
   const records = readRecords(data, domain, report);
   const apex = apexOf(source, soas, records, report);
-  const signature = records.find(({ type }) => type === 'RRSIG');
-  if (signature)
-    report.warn(
-      signature.place,
-      'the zone is signed, and nothing renews its signatures here. Remove its DS record from the parent zone before you move it',
-    );
+  warnOfMeanings(records, report);
 
   const { namespace = '', connector } = options;
-  const zone: DNSZone = {
+  const zone = withMode({
     kind: 'DNSZone',
-    metadata: { name: zoneName(domain), namespace },
+    metadata: { name: zoneName(domain), namespace, labels: importLabels(domain) },
     spec: apex ? { connectorName: connector, ...apex.spec } : standIn(domain),
-  };
+  });
   const manifests = records
     .filter((record) => !apex?.covered.includes(record))
-    .map((record) => ({ object: recordManifest(record, domain, apex?.spec.ttl, namespace), place: record.place }));
-  const objects = admit({ object: zone, place: soas[0] ?? { file: source.file, line: 1 } }, manifests, report);
-  return { objects: objects.filter((object) => apex ?? object !== zone), report };
+    .map((record) => ({
+      object: recordManifest(record, domain, apex?.spec.ttl, namespace),
+      place: record.place,
+      record,
+    }));
+  const admitted = admit({ object: zone, place: soas[0] ?? { file: source.file, line: 1 } }, manifests, report);
+  const written = apex && admitted.zone;
+  if (!options.inline)
+    return { objects: [...(written ? [zone] : []), ...admitted.records.map(({ object }) => object)], report };
+  if (!written) {
+    const causes = report.lines().filter((line) => line.includes(' SOA: '));
+    throw new UsageError(
+      `--inline writes a DNSZone, which needs a usable SOA record. ${causes[0] ?? 'Add one, or leave the option out to get DNSRecords'}`,
+    );
+  }
+  const served = admitted.records.map(({ record }) => record);
+  return inlined(zone, layOut(zoneFile, served, apex, domain), report);
 }

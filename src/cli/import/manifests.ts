@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
-import { Scalar, stringify } from 'yaml';
-import { API_VERSION } from '../../api/names.ts';
+import { Document, isMap, isScalar, Scalar } from 'yaml';
+import { API_VERSION, IMPORT_LABEL } from '../../api/names.ts';
 import { objectNameProblem } from '../../api/object-name.ts';
 import type { DNSRecord } from '../../api/record.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import type { Name } from '../../dns/name.ts';
-import { identityOf, ownerText, type Imported } from './records.ts';
+import { commentLines, commentText, recordsText } from './inline-yaml.ts';
+import type { Layout } from './record-sets.ts';
+import { identityOf, ownerText, valueText, type Imported } from './records.ts';
 
 /** Short enough for a label's value too. */
 const MAX_NAME_LENGTH = 63;
@@ -23,14 +25,13 @@ function objectName(words: string, suffix: string, identity: string): string {
 
 export const isObjectName = (text: string): boolean => objectNameProblem(text, '') === undefined;
 
+/** It is a valid label value too. */
 export function zoneName(domain: Name): string {
   const name = domain.slice(0, -1);
   return name.length <= MAX_NAME_LENGTH && isObjectName(name) ? name : objectName(name, '', domain);
 }
 
-/** A text with nothing to escape reads better without its quotes. */
-const valueOf = ({ type, data }: Imported) =>
-  type === 'TXT' && /^"\w([^"\\]*[^"\\ ])?"$/.test(data) ? data.slice(1, -1) : data;
+export const importLabels = (domain: Name): Record<string, string> => ({ [IMPORT_LABEL]: zoneName(domain) });
 
 export function recordManifest(
   record: Imported,
@@ -42,12 +43,12 @@ export function recordManifest(
   const identity = `${domain} ${identityOf(record)}`;
   return {
     kind: 'DNSRecord',
-    metadata: { name: objectName(name, `-${type.toLowerCase()}`, identity), namespace },
+    metadata: { name: objectName(name, `-${type.toLowerCase()}`, identity), namespace, labels: importLabels(domain) },
     spec: {
       record: {
         name: ownerText(name, domain),
         type,
-        value: valueOf(record),
+        value: valueText(record),
         ttl: ttl === zoneTtl ? undefined : ttl?.toString(),
       },
       dnsZoneRef: { name: zoneName(domain) },
@@ -63,8 +64,8 @@ function quoted(text: string): Scalar {
 }
 
 /** An empty namespace is left to kubectl. */
-function documentOf(object: DNSZone | DNSRecord): string {
-  const { name, namespace } = object.metadata;
+function documentOf(object: DNSZone | DNSRecord): Document {
+  const { name, namespace, labels } = object.metadata;
   const spec =
     object.kind === 'DNSZone'
       ? object.spec
@@ -79,10 +80,28 @@ function documentOf(object: DNSZone | DNSRecord): string {
   const manifest = {
     apiVersion: API_VERSION,
     kind: object.kind,
-    metadata: { name, namespace: namespace || undefined },
+    metadata: { name, namespace: namespace || undefined, labels },
     spec,
   };
-  return stringify(manifest, { compat: 'yaml-1.1', lineWidth: 0, singleQuote: true, aliasDuplicateObjects: false });
+  return new Document(manifest, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
 }
 
-export const toYaml = (objects: readonly (DNSZone | DNSRecord)[]): string => objects.map(documentOf).join('---\n');
+const STYLE = { lineWidth: 0, singleQuote: true };
+
+export const toYaml = (objects: readonly (DNSZone | DNSRecord)[]): string =>
+  objects.map((object) => documentOf(object).toString(STYLE)).join('---\n');
+
+export function toInlineYaml(zone: DNSZone, { opening, fields, sets, closing }: Layout): string {
+  const document = documentOf({ ...zone, spec: { ...zone.spec, records: undefined } });
+  const spec = document.get('spec');
+  const pairs = isMap(spec) ? spec.items : [];
+  const pairOf = (field: string) => pairs.find(({ key }) => isScalar(key) && key.value === field);
+  for (const [field, comments] of fields) {
+    const { key, value } = pairOf(field) ?? pairOf('domain') ?? {};
+    const text = ` ${commentText(comments.join('; '))}`;
+    if (isScalar(value)) value.comment = value.comment ? `${value.comment};${text}` : text;
+    else if (isScalar(key)) key.commentBefore = text;
+  }
+  const head = commentLines(opening, '').join('\n').trim();
+  return `${head && `${head}\n`}${document.toString(STYLE)}${recordsText(sets, closing)}`;
+}

@@ -4,6 +4,8 @@ import { several } from '../../text/wording.ts';
 /** One $GENERATE can make the same mistake thousands of times. */
 const SHOWN_PER_LINE = 5;
 
+const keyOf = ({ file, line }: Place, severity: string) => `${file}:${line}: ${severity}`;
+
 /** What the user has to know of an import. An error is something that was left out. */
 export class Report {
   errors = 0;
@@ -16,12 +18,14 @@ export class Report {
   }
 
   warn(place: Place, message: string): void {
+    // The rules of one record and those of the zone can find the same thing.
+    if (this.groups.get(keyOf(place, 'warning'))?.shown.has(message)) return;
     this.warnings++;
     this.add(place, 'warning', message);
   }
 
   private add({ file, line }: Place, severity: 'error' | 'warning', message: string): void {
-    const key = `${file}:${line}: ${severity}`;
+    const key = keyOf({ file, line }, severity);
     const group = this.groups.get(key) ?? { file, line, shown: new Set<string>(), total: 0 };
     this.groups.set(key, group);
     group.total++;
@@ -37,8 +41,8 @@ export class Report {
       });
   }
 
-  summary(zones: number, records: number): string {
+  summary(written: string): string {
     const lost = this.errors > 0 ? ' What the errors name is left out.' : '';
-    return `Wrote ${several(zones, 'DNSZone')} and ${several(records, 'DNSRecord')}, with ${several(this.errors, 'error')} and ${several(this.warnings, 'warning')}.${lost}`;
+    return `Wrote ${written}, with ${several(this.errors, 'error')} and ${several(this.warnings, 'warning')}.${lost}`;
   }
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { toYaml } from '../../../src/cli/import/manifests.ts';
+import { toInlineYaml, toYaml } from '../../../src/cli/import/manifests.ts';
 import { planZone } from '../../../src/rules/plan.ts';
 import { review } from '../../../src/rules/review.ts';
 import { Inventory } from '../../../src/store/inventory.ts';
@@ -11,16 +11,24 @@ import { bindDump, hasBind, serve } from '../dns/programs.ts';
 import { FIXTURE, FIXTURES, HEAD, imported, SOA } from './importing.ts';
 
 /** Applies the printed manifests one by one, as kubectl reads them, and gives the zone file that would be served. */
-function applyAndRender(text: string): string {
-  const { objects, remarks } = imported(text, { namespace: 'dns' });
+function servedAs(text: string, options: object): string {
+  const { objects, inline, remarks } = imported(text, { namespace: 'dns', ...options });
   expect(remarks.filter((line) => line.includes(': error: '))).toEqual([]);
-  const manifests = parseAllDocuments(toYaml(objects), { version: '1.1' }).map((document) => document.toJS());
+  const yaml = inline ? toInlineYaml(inline.zone, inline.layout) : toYaml(objects);
+  const manifests = parseAllDocuments(yaml, { version: '1.1' }).map((document) => document.toJS());
   const inventory = new Inventory({});
   for (const manifest of manifests) {
     expect(review(manifest, inventory).problems).toEqual([]);
     inventory.put(manifest);
   }
   return planZone(manifests[0], inventory).render(manifests[0].spec.minimumSerial);
+}
+
+/** Both forms must give the same file. */
+function applyAndRender(text: string): string {
+  const served = servedAs(text, {});
+  expect(servedAs(text, { inline: true })).toBe(served);
+  return served;
 }
 
 describe.skipIf(!hasBind)('import then render keeps every record, as BIND sees them', () => {
@@ -80,6 +88,7 @@ describe.skipIf(!hasBind)('import then render keeps every record, as BIND sees t
       'whose TTLs carry on',
       `$ORIGIN lab.example.\n@ 9${SOA.slice(1)} NS ns1\nb 5 A 192.0.2.1\nns1 AAAA ::1\nc A 192.0.2.1\n`,
     ],
+    ['whose sets are scattered', `${HEAD}a 60 A 192.0.2.1\nb A 192.0.2.1\na 60 A 192.0.2.2\n@ 60 MX 0 .\n`],
     [
       'saved by a secondary',
       '$ORIGIN .\n$TTL 9\nlab.example SOA lab.example. a.b. 1 2 3 4 5\n NS lab.example.\n A 192.0.2.1\n$ORIGIN lab.example.\na A 192.0.2.2\n MX 1 a\n',

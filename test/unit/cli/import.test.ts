@@ -168,11 +168,8 @@ test.each([
     { origin: 'a.example' },
     'z:3: the SOA record is that of lab.example. Pass that as --origin, or leave the option out',
   ],
-  [
-    HEAD.replace('@ SOA', 'lab.example SOA'),
-    { origin: 'lab.example' },
-    'z:3: the name of the SOA record has no final dot, so it means lab.example.lab.example. Write "@" or "lab.example."',
-  ],
+  [HEAD.replace(SOA, ''), { inline: true }, '--inline writes a DNSZone, which needs a usable SOA record. Add one'],
+  [HEAD.replace(' 7 ', ' x '), { inline: true }, 'a usable SOA record. z:3: error: @ SOA: the serial "x"'],
   [HEAD, { namespace: 'A' }, '--namespace: "A" is no namespace. Use lower-case letters, digits and "-"'],
   [
     HEAD + '$GENERATE 1-60000 a$ A 192.0.2.1\n'.repeat(2),

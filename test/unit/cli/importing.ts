@@ -9,10 +9,11 @@ export const SOA = '@ SOA ns1 admin 7 2h 1h 2w 60\n';
 export const HEAD = `$ORIGIN lab.example.\n$TTL 300\n${SOA}@ NS ns1\nns1 A 192.0.2.53\n`;
 
 export function imported(text: string, options = {}, include = includerFor(FIXTURE)) {
-  const { objects, report } = convert({ file: 'z', text }, include, options);
+  const { objects, report, inline } = convert({ file: 'z', text }, include, options);
   const records = objects.flatMap(({ kind, spec }) => (kind === 'DNSRecord' ? [spec.record] : []));
   return {
     objects,
+    inline,
     zone: objects.find(({ kind }) => kind === 'DNSZone')?.spec,
     records: records.map(({ name, ttl, type, value }) => [name, ttl, type, value].filter(Boolean).join(' ')),
     remarks: report.lines(),
