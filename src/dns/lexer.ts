@@ -23,6 +23,8 @@ export interface Entry {
   indented: boolean;
   tokens: Token[];
   comments: Comment[];
+  /** The text of the first. */
+  comment?: string;
   problem?: string;
 }
 
@@ -69,6 +71,7 @@ class Lexer {
     const newline = this.text.indexOf('\n', this.at);
     const end = newline < 0 ? this.text.length : newline;
     entry.comments.push({ text: this.text.slice(this.at - 1, end).trimEnd(), after: entry.tokens.length });
+    entry.comment ??= entry.comments[0]?.text;
     this.at = end;
   }
 
@@ -93,9 +96,9 @@ export function* entriesOf(text: string): Generator<Entry> {
 /** All the lines of a value as one, with its first comment. */
 export function tokenize(text: string): { tokens: Token[]; comment?: string; problem?: string } {
   const whole: ReturnType<typeof tokenize> = { tokens: [] };
-  for (const { tokens, comments, problem } of entriesOf(text)) {
+  for (const { tokens, comment, problem } of entriesOf(text)) {
     for (const token of tokens) whole.tokens.push(token);
-    whole.comment ??= comments[0]?.text;
+    whole.comment ??= comment;
     whole.problem ??= problem;
   }
   return whole;

@@ -36,6 +36,13 @@ export function withMode(zone: DNSZone): DNSZone {
   return warnings(explicit) < warnings(zone) ? explicit : zone;
 }
 
+function inventoryOf(zone: DNSZone, records: readonly Candidate[]): Inventory {
+  const inventory = new Inventory({});
+  inventory.put(zone);
+  for (const { object } of records) inventory.put(object);
+  return inventory;
+}
+
 /** The records that are searched for warnings: the first of each set, and no glue that only the others need. */
 function sample(records: readonly Candidate[], report: Report): Candidate[] {
   const sizes = new Map<string, number>();
@@ -60,15 +67,13 @@ export function admit(
   records: readonly Candidate[],
   report: Report,
 ): { zone: boolean; records: readonly Candidate[] } {
-  const inventory = new Inventory({});
   const storedZone = aged(zone.object, 0);
   const stored = records.map((given, index) => ({ ...given, object: aged(given.object, index + 1) }));
-  inventory.put(storedZone);
   // The connector is in the cluster, not here.
-  for (const { field, message } of reviewStored(storedZone, inventory).warnings)
+  for (const { field, message } of reviewStored(storedZone, inventoryOf(storedZone, [])).warnings)
     if (field !== 'spec.connectorName') report.warn(zone.place, `@ SOA: ${field}: ${message}`);
-  for (const { object } of stored) inventory.put(object);
 
+  const inventory = inventoryOf(storedZone, stored);
   const state = inventory.zoneData.stateFor(storedZone);
   const { content } = state;
   const refusals = zoneProblems(state, inventory);
@@ -83,9 +88,9 @@ export function admit(
       report.error(place, `${object.spec.record.name} ${object.spec.record.type}: ${reason ?? message}`);
     return causes.length === 0;
   });
-  const searched = new Set(sample(served, report));
-  for (const candidate of stored) if (!searched.has(candidate)) inventory.remove(candidate.object);
+  const searched = sample(served, report);
+  const peers = searched.length === stored.length ? inventory : inventoryOf(storedZone, searched);
   for (const { object, place } of searched)
-    for (const { message } of reviewStored(object, inventory).warnings) report.warn(place, message);
+    for (const { message } of reviewStored(object, peers).warnings) report.warn(place, message);
   return { zone: true, records: served };
 }

@@ -101,7 +101,9 @@ describe('a crowded name', () => {
   );
 
   test('says what it did not search, and takes no glue for hidden', () => {
-    const { records, remarks } = imported(`${HEAD}$GENERATE 1-150 sub NS n$.sub\n$GENERATE 1-150 n$.sub A 192.0.2.1\n`);
+    const { records, remarks } = imported(
+      `${HEAD}$GENERATE 1-150 sub NS n$.sub.lab.example.\n$GENERATE 1-150 n$.sub A 192.0.2.1\n`,
+    );
     expect(records).toHaveLength(300);
     expect(remarks).toContain(
       'z:6: warning: only the first 100 NS records of sub.lab.example. are searched for warnings',

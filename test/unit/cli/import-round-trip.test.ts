@@ -33,7 +33,7 @@ function applyAndRender(text: string): string {
 
 describe.skipIf(!hasBind)('import then render keeps every record, as BIND sees them', () => {
   // BIND keeps the letter case of names, which means nothing.
-  const NAMES = /^(\\.|\S)+|IN (NS|CNAME|DNAME|PTR|MX|SRV) .*|IN (SVCB|HTTPS) \d+ \S+|(?<=IN NAPTR .*" )\S+$/g;
+  const NAMES = /^(\\.|\S)+|IN (NS|CNAME|DNAME|PTR|MX|RP|SRV) .*|IN (SVCB|HTTPS) \d+ \S+|(?<=IN NAPTR .*" )\S+$/g;
   const fold = (lines: string[]) => lines.map((line) => line.replace(NAMES, (name) => name.toLowerCase())).sort();
   const expectKept = async (text: string, least: number) => {
     const original = await bindDump(DOMAIN, text, FIXTURES);
