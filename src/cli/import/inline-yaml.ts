@@ -31,9 +31,15 @@ function scalar(value: string | number): string {
   return toYaml([value]).slice('- '.length, -1);
 }
 
+/** The zero-width joiners are part of Persian words and of emoji. */
+const BETWEEN_JOINERS = /\P{Join_Control}+/gu;
+
 /** YAML has more line ends than a zone file has, and refuses control characters even in a comment. */
 export const commentText = (text: string): string =>
-  oneLine(text.replaceAll('\t', ' ')).replace(/[\ufffe\uffff]/g, '\ufffd');
+  text
+    .replaceAll('\t', ' ')
+    .replace(BETWEEN_JOINERS, oneLine)
+    .replace(/[\ufffe\uffff]/g, '\ufffd');
 
 export function commentLines(comments: readonly string[], indent: string): string[] {
   return comments

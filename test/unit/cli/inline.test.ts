@@ -33,6 +33,9 @@ describe('import', () => {
   test('a zone with no other records has an empty list', () =>
     expect(inlineOf(`${HEAD}; none yet\n`)).toMatch(/ {2}records: \[\]\n {4}# none yet\n$/));
 
+  test('a comment keeps its letters and emoji', () =>
+    expect(inlineOf(`${HEAD}a TXT x ; é 👩\u200d🎨\n`)).toContain('} # é 👩\u200d🎨\n'));
+
   test('no comment changes what the YAML says', () => {
     const marked = (text: string) =>
       `;${text}\n${HEAD}a A 192.0.2.1\na A 192.0.2.2\n`.replaceAll(/(?<=.)\n/g, () => ` ;${text}\n`);
