@@ -10,7 +10,7 @@ export interface Token {
   cut?: boolean;
 }
 
-export interface Comment {
+export interface ZoneComment {
   /** With its semicolon. */
   text: string;
   /** How many tokens come before it. */
@@ -22,7 +22,7 @@ export interface Entry {
   line: number;
   indented: boolean;
   tokens: Token[];
-  comments: Comment[];
+  comments: ZoneComment[];
   /** The text of the first. */
   comment?: string;
   problem?: string;

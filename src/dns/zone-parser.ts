@@ -1,6 +1,6 @@
 // Reads a zone file as BIND does, down to each record's name, TTL, type and the words of its data.
 import { fill, parseRange, parseTemplate } from './generate.ts';
-import { entriesOf, spell, tokenize, type Comment, type Entry, type Token } from './lexer.ts';
+import { entriesOf, spell, tokenize, type ZoneComment, type Entry, type Token } from './lexer.ts';
 import { isAbsolute, parseName, ROOT, type Name } from './name.ts';
 import { fail, ok, quote, type Parsed } from './parsed.ts';
 import { parseTtl } from './ttl.ts';
@@ -43,7 +43,7 @@ export interface ZoneEntry extends Place {
   /** The comments since the record before, without their semicolons. An empty one is a blank line. */
   above: string[];
   /** Those on its own lines, without their semicolons. Each is placed among `tokens`. */
-  comments: Comment[];
+  comments: ZoneComment[];
 }
 
 export interface ZoneFile {
@@ -83,7 +83,7 @@ const startsWithName = ({ type, tokens }: Head) =>
   typeCode(type) === undefined && tokens.some(({ text }) => typeCode(text));
 
 /** A comment with no words stays one, so that it is not taken for a blank line. */
-const wordsOf = ({ text }: Comment) => text.replace(/^;+ ?/, '') || ' ';
+const wordsOf = ({ text }: ZoneComment) => text.replace(/^;+ ?/, '') || ' ';
 
 class ZoneReader {
   readonly result: ZoneFile = { entries: [], closing: [], problems: [], warnings: [] };
@@ -164,7 +164,7 @@ class ZoneReader {
     return DONE;
   }
 
-  private add(name: Name, { ttl, type, tokens }: Head, place: Place, scope: Scope, comments: Comment[] = []): void {
+  private add(name: Name, { ttl, type, tokens }: Head, place: Place, scope: Scope, comments: ZoneComment[] = []): void {
     this.lastTtl = ttl ?? this.lastTtl;
     if (type === 'SOA') {
       scope.origin ??= name;

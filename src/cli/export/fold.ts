@@ -6,7 +6,7 @@ import { parseDomain, type Name } from '../../dns/name.ts';
 import { parseRecord, setKeyOf } from '../../dns/record.ts';
 import { several, some } from '../../text/wording.ts';
 import { canBeStored, LAST_APPLIED, sizeAdvice } from '../check/size.ts';
-import { specOf, type SetLines } from '../import/inline-yaml.ts';
+import { specOf, type SetLines, type ValueLine } from '../import/inline-yaml.ts';
 
 export interface Folded {
   /** The zone's own entries, then those of the folded records. */
@@ -32,13 +32,13 @@ function obstacle({ metadata }: DNSRecord, zone: DNSZone, replaced: ReadonlySet<
 
 /** One entry for each name, type and TTL. An object's name stays as a comment, unless an import made it up. */
 function setsOf(records: readonly DNSRecord[], domain: Name): SetLines[] {
-  const sets = new Map<string, { set: SetLines; lines: Map<string, SetLines['values'][number]> }>();
+  const sets = new Map<string, { set: SetLines; lines: Map<string, ValueLine> }>();
   for (const { metadata, spec } of records) {
     const { name, type, ttl } = spec.record;
     for (const [index, value] of valuesOf(spec.record).entries()) {
       const { record } = parseRecord({ name, type, ttl, value }, domain);
       const key = record ? `${setKeyOf(record)} ${record.ttl ?? ''}` : metadata.name;
-      const group = sets.get(key) ?? { set: { name, type, ttl, values: [] }, lines: new Map() };
+      const group = sets.get(key) ?? { set: { name, type, ttl, values: [] }, lines: new Map<string, ValueLine>() };
       sets.set(key, group);
       const data = record?.data ?? value;
       const line = group.lines.get(data) ?? { value, above: [], beside: [] };
