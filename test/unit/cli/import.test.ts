@@ -65,7 +65,7 @@ describe('the DNSZone', () => {
 describe('what cannot be carried is listed with its line, and the rest is kept', () => {
   const UNSUPPORTED = 'is not a supported record type. Use one of A, AAAA, CAA';
   test.each([
-    ['a LOC 1 N 2 E 3m', `a LOC: "LOC" ${UNSUPPORTED}`],
+    ['a NSEC b A', `a NSEC: "NSEC" ${UNSUPPORTED}`],
     ['a TYPE65280 \\# 1 00', `a TYPE65280: "TYPE65280" ${UNSUPPORTED}`],
     ['a CH TXT x', 'the class is "CH", and only IN is served'],
     ['a A 192.0.2.300', 'a A: "192.0.2.300" is not an IPv4 address'],
@@ -168,11 +168,8 @@ test.each([
     { origin: 'a.example' },
     'z:3: the SOA record is that of lab.example. Pass that as --origin, or leave the option out',
   ],
-  [
-    HEAD.replace('@ SOA', 'lab.example SOA'),
-    { origin: 'lab.example' },
-    'z:3: the name of the SOA record has no final dot, so it means lab.example.lab.example. Write "@" or "lab.example."',
-  ],
+  [HEAD.replace(SOA, ''), { inline: true }, '--inline writes a DNSZone, which needs a usable SOA record. Add one'],
+  [HEAD.replace(' 7 ', ' x '), { inline: true }, 'a usable SOA record. z:3: error: @ SOA: the serial "x"'],
   [HEAD, { namespace: 'A' }, '--namespace: "A" is no namespace. Use lower-case letters, digits and "-"'],
   [
     HEAD + '$GENERATE 1-60000 a$ A 192.0.2.1\n'.repeat(2),

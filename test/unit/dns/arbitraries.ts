@@ -1,5 +1,6 @@
 // Correct records as people might type them, each with its wire data, built from the RFCs and with nothing of src.
 import fc from 'fast-check';
+import { location } from './locations.ts';
 
 export interface Typed {
   text: string;
@@ -159,6 +160,8 @@ const caaValue = fc.oneof(
   octets(0, 1025).map((content) => Buffer.from(content.filter((byte) => byte !== 92))),
 );
 
+const text = fc.oneof(literalText, characterString, sequence(characterString, characterString, characterString));
+
 export const TYPES: Record<string, [code: number, data: fc.Arbitrary<Typed>]> = {
   A: [1, ipv4],
   NS: [2, name],
@@ -166,7 +169,25 @@ export const TYPES: Record<string, [code: number, data: fc.Arbitrary<Typed>]> = 
   PTR: [12, name],
   HINFO: [13, sequence(characterString, characterString)],
   MX: [15, sequence(uint(2), fc.oneof(name, root))],
-  TXT: [16, fc.oneof(literalText, characterString, sequence(characterString, characterString, characterString))],
+  TXT: [16, text],
+  RP: [17, sequence(fc.oneof(name, root), fc.oneof(name, root))],
+  LOC: [29, location],
+  DHCID: [
+    49,
+    fc.tuple(fc.nat(2), bytes(32)).map(([kind, digest]) => {
+      const wire = Buffer.of(0, kind, 1, ...digest);
+      return { text: wire.toString('base64'), wire };
+    }),
+  ],
+  SPF: [99, text],
+  URI: [
+    256,
+    sequence(
+      uint(2),
+      uint(2),
+      caaValue.filter(({ length }) => length > 0).map((wire) => ({ text: inQuotes(wire), wire })),
+    ),
+  ],
   AAAA: [28, ipv6],
   SRV: [33, sequence(uint(2), uint(2), uint(2), fc.oneof(name, root))],
   NAPTR: [
