@@ -117,9 +117,9 @@ function hidingWarning(claim: Claim, { content, counts }: RecordContext): string
   const { name, type, target } = claim.record;
   if (type !== 'NS' || name === content.domain) return undefined;
   const atCut = content.names.at(name);
-  const servers = [target, ...atCut.map(({ record }) => record.target)];
+  const servers = new Set([target, ...atCut.map(({ record }) => record.target)]);
   const hidden = [...atCut.filter(({ record }) => !AT_CUT.includes(record.type)), ...content.names.under(name)].find(
-    (other) => counts(other) && !(isAddressClaim(other) && servers.includes(other.record.name)),
+    (other) => counts(other) && !(isAddressClaim(other) && servers.has(other.record.name)),
   );
   return hidden && `this delegation hides ${hidden.record.name} (${describe(hidden, claim.namespace)})`;
 }

@@ -1,6 +1,7 @@
 // What an apply would do to a cluster. Pure. This is also the JSON of `diff`.
 import { Findings } from '../../api/finding.ts';
 import { isOurKind, type Resource } from '../../api/kinds.ts';
+import { IMPORT_LABEL } from '../../api/names.ts';
 import type { Scope } from '../../api/scope.ts';
 import type { LabelSelector } from '../../coredns/objects.ts';
 import { matchesSelector } from '../../coredns/selector.ts';
@@ -16,7 +17,6 @@ import { compareServed, type AnswerChange, type RoutingChange } from './answers.
 import { applied, isSameContent, isSameSpec, LAST_APPLIED } from './merge.ts';
 
 /** `import` gives its objects this label, with the name of the zone. */
-export const IMPORT_LABEL = 'zonewarden/import';
 
 export interface ClusterState {
   objects: readonly Stored[];

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { API_VERSION } from '../../../src/api/names.ts';
+import { API_VERSION, IMPORT_LABEL } from '../../../src/api/names.ts';
 import { LAST_APPLIED } from '../../../src/cli/diff/merge.ts';
-import { IMPORT_LABEL, previewOf } from '../../../src/cli/diff/preview.ts';
+import { previewOf } from '../../../src/cli/diff/preview.ts';
 import { parseSelector } from '../../../src/cli/diff/selector.ts';
 import { formatPreview } from '../../../src/cli/diff/text.ts';
 import { readManifests } from '../../../src/cli/manifests/read.ts';
