@@ -16,8 +16,6 @@ import { noticeOf, type Manifest, type Manifests } from '../manifests/read.ts';
 import { compareServed, type AnswerChange, type RoutingChange } from './answers.ts';
 import { applied, isSameContent, isSameSpec, LAST_APPLIED } from './merge.ts';
 
-/** `import` gives its objects this label, with the name of the zone. */
-
 export interface ClusterState {
   objects: readonly Stored[];
   scope: Scope;
