@@ -44,7 +44,7 @@ export const isDerived = ({ rank }: Claim): boolean => rank > Rank.guest;
 
 /** Whether it can conflict with the names under it. A delegation by the zone's own namespace only hides them. */
 export const occludes = ({ record, rank }: Claim): boolean =>
-  record.type === 'DNAME' || (record.type === 'NS' && rank === Rank.guest);
+  record.type === 'DNAME' || (record.type === 'NS' && (rank === Rank.guest || rank === Rank.guestSource));
 
 export const nameOfKey = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
 

@@ -69,7 +69,7 @@ export class Draft {
   private declared(claim: Claim): Finding | undefined {
     if (!isDerived(claim)) return undefined;
     const { name, type } = claim.record;
-    const types = type === 'PTR' ? ['PTR'] : ['A', 'AAAA', 'CNAME'];
+    const types = ['A', 'AAAA', 'CNAME'].includes(type) ? ['A', 'AAAA', 'CNAME'] : [type];
     const winner = this.names.at(name).find((other) => !isDerived(other) && types.includes(other.record.type));
     return winner && onName(`${name} is set by ${describe(winner, claim.namespace)}, which comes first`);
   }
