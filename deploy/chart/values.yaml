@@ -12,7 +12,7 @@ image:
 
 # Where connectors and zones may be. Each namespace must exist. Empty: the release's namespace.
 namespaces: []
-# Accept DNSRecords in every namespace, and read Services, Ingresses and HTTPRoutes for zones that ask for them.
+# Accept DNSRecords in every namespace, and read the kinds that zones list in their sources.
 clusterWide: false
 logLevel: info
 

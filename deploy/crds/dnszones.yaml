@@ -213,7 +213,8 @@ spec:
                   description: Kinds of object whose host names the zone answers for. Needs the cluster-wide install.
                   type: array
                   items:
-                    description: One of Ingress, Service, HTTPRoute.
+                    description: One of Ingress, Service, HTTPRoute, GRPCRoute, TLSRoute, TCPRoute, UDPRoute, Gateway, DNSEndpoint,
+                      IngressRoute, IngressRouteTCP, IstioGateway, VirtualService, Node.
                     type: string
                 sourceFilter:
                   description: Which objects of the kinds in sources count. One must meet all that is set.

@@ -12,7 +12,7 @@ import { pause } from '../runtime/clock.ts';
 import { messageOf, type Log } from '../runtime/log.ts';
 import { childOf } from '../runtime/shutdown.ts';
 import type { WatchedKind } from '../sources/kind.ts';
-import { watchesFor, type SourceObject } from '../sources/registry.ts';
+import { apiVersionsOf, type SourceObject } from '../sources/registry.ts';
 import type { Stored } from '../store/affected.ts';
 import { configMapsInUse } from '../store/config-map-use.ts';
 import { Inventory } from '../store/inventory.ts';
@@ -135,9 +135,9 @@ export class ClusterCache {
     }
   }
 
-  /** What these sources need and we have not read, or can no longer read. With no `failure`, it is on its way. */
-  unreadSources(kinds: readonly string[]): UnreadSource[] {
-    return watchesFor(kinds).flatMap((source) => {
+  /** Those of these kinds that we have not read, or can no longer read. With no `failure`, it is on its way. */
+  unreadSources(kinds: readonly WatchedKind<SourceObject>[]): UnreadSource[] {
+    return kinds.flatMap((source) => {
       const { synced = true, failure } = this.sources.get(source.kind)?.watch ?? {};
       return synced && !failure ? [] : { source, synced, failure };
     });
@@ -199,8 +199,10 @@ export class ClusterCache {
     }
     for (const source of wanted) {
       const { kind } = source;
-      if (!this.sources.has(kind))
-        this.sources.set(kind, this.run<SourceObject>({ kind, trim: (object) => source.trim(object), optional: true }));
+      if (this.sources.has(kind)) continue;
+      // A watch event has the API's name for the kind.
+      const trim = (object: SourceObject) => source.trim({ ...object, kind } as SourceObject);
+      this.sources.set(kind, this.run<SourceObject>({ kind, trim, apiVersions: apiVersionsOf(source) }));
     }
   }
 

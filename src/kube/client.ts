@@ -16,6 +16,8 @@ export interface ClientOptions {
   /** Cancels what is under way and refuses what follows. */
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** Lists and watches in this version, and not in the kind's newest. */
+  apiVersion?: string;
   /** Hears of every object as a write left it, so that a cache need not wait for its watch. */
   written?: (object: Ref, deleted: boolean) => void;
 }
@@ -61,7 +63,7 @@ export class KubeClient {
   ): AsyncGenerator<Page<T>> {
     let next: string | undefined;
     do {
-      const path = `${collectionPath(kind, namespace)}?${queryOf({ limit: String(PAGE_SIZE), continue: next, fieldSelector })}`;
+      const path = `${collectionPath(kind, namespace, this.options.apiVersion)}?${queryOf({ limit: String(PAGE_SIZE), continue: next, fieldSelector })}`;
       const items: T[] = [];
       // Items of Kubernetes' own kinds come without their kind.
       const take = (item: unknown) => items.push(trim(Object.assign(item as object, { kind }) as T));
@@ -92,7 +94,7 @@ export class KubeClient {
   ): Promise<IncomingMessage> {
     return this.send({
       method: 'GET',
-      path: `${collectionPath(kind, namespace)}?${queryOf({ watch: 'true', ...query })}`,
+      path: `${collectionPath(kind, namespace, this.options.apiVersion)}?${queryOf({ watch: 'true', ...query })}`,
     });
   }
 

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { timestamp } from '../runtime/clock.ts';
 import { messageOf, type Log } from '../runtime/log.ts';
 import type { KubeClient } from './client.ts';
-import { apiVersionOf, type Ref } from './paths.ts';
+import { apiKindOf, apiVersionOf, type Ref } from './paths.ts';
 import { hasStatus } from './transport.ts';
 
 /** Status says the same as an Event does, so a flood of them is dropped rather than queued. */
@@ -41,8 +41,9 @@ export class Events {
     const id = createHash('sha256').update([uid, reason, message, now].join()).digest('hex').slice(0, 16);
     const event = {
       kind: 'Event' as const,
-      metadata: { namespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${id}` },
-      involvedObject: { apiVersion: apiVersionOf(kind), kind, namespace, name, uid, fieldPath },
+      // A Node has no namespace, and its Events go to the default one.
+      metadata: { namespace: namespace || 'default', name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${id}` },
+      involvedObject: { apiVersion: apiVersionOf(kind), kind: apiKindOf(kind), namespace, name, uid, fieldPath },
       type,
       reason,
       message: message.slice(0, LONGEST_MESSAGE),

@@ -1,6 +1,6 @@
 import { KINDS } from '../api/kinds.ts';
 import { API_VERSION } from '../api/names.ts';
-import { SOURCE_WATCHES, type SourceObject } from '../sources/registry.ts';
+import { SOURCE_WATCHES, watchOf, type SourceObject } from '../sources/registry.ts';
 
 const OWN_USE = {
   ConfigMap: ['v1', 'configmaps'],
@@ -40,9 +40,10 @@ export const ref = (kind: Kind, namespace: string | undefined, name: string): Re
 });
 
 export const apiVersionOf = (kind: Kind): string => RESOURCES[kind][0];
+export const apiKindOf = (kind: Kind): string => watchOf(kind)?.apiKind ?? kind;
 
-export function collectionPath(kind: Kind, namespace?: string): string {
-  const [apiVersion, plural] = RESOURCES[kind];
+export function collectionPath(kind: Kind, namespace?: string, apiVersion = apiVersionOf(kind)): string {
+  const [, plural] = RESOURCES[kind];
   const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
   return `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}`;
 }

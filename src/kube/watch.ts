@@ -18,8 +18,8 @@ export interface WatchOptions<T extends Ref> {
   namespace?: string;
   /** Only the object of this name. */
   name?: string;
-  /** The kind's CRD may be absent, which counts as no objects. */
-  optional?: boolean;
+  /** For a kind whose CRD may be absent or old. The first that is served is read, and none counts as no objects. */
+  apiVersions?: readonly string[];
   watchSeconds?: number;
   /** Cuts an object down to what is worth keeping. */
   trim: (object: T, before: T | undefined) => T;
@@ -61,29 +61,25 @@ export class Watch<T extends Ref> {
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
-    const { kind, namespace, optional } = this.options;
+    const { kind, namespace, apiVersions } = this.options;
     const client = this.client.with({ signal });
     signal.addEventListener('abort', () => this.undelivered.clear());
     for (let failures = 0; running(signal); failures++) {
       try {
         // A list after every failure also gets past a 410, and past an etcd restored to lower versions.
-        await this.list(client);
-        while (running(signal)) {
+        const served = await this.listServed(client);
+        while (served && running(signal)) {
           const started = monotonic();
-          await this.follow(client);
+          await this.follow(served);
           failures = 0;
           await pause(Math.max(0, started + SHORTEST_WATCH_MS - monotonic()), signal);
         }
+        await pause(backoff(failures, 100, 5000), signal);
       } catch (error) {
         if (!running(signal)) return;
-        if (optional && hasStatus(error, 404)) {
-          this.replace(new Map());
-          if (this.failure) this.settle();
-        } else
-          this.log[hasStatus(error, 410) ? 'debug' : 'warn'](
-            { kind, namespace, error: messageOf(error) },
-            'watch failed',
-          );
+        // A version that is no longer served says nothing of the objects: the next list may find them in another.
+        const usual = hasStatus(error, 410) || (apiVersions && hasStatus(error, 404));
+        this.log[usual ? 'debug' : 'warn']({ kind, namespace, error: messageOf(error) }, 'watch failed');
         this.noteFailure(error, failures);
         await pause(Math.max(backoff(failures, 100, 5000), error instanceof ApiError ? error.retryAfterMs : 0), signal);
       }
@@ -116,6 +112,23 @@ export class Watch<T extends Ref> {
 
   private get fieldSelector(): string | undefined {
     return this.options.name && `metadata.name=${this.options.name}`;
+  }
+
+  /** Gives a client for the version that it has listed, or nothing if the kind is not served at all. */
+  private async listServed(client: KubeClient): Promise<KubeClient | undefined> {
+    const { apiVersions } = this.options;
+    for (const apiVersion of apiVersions ?? [undefined]) {
+      const versioned = client.with({ apiVersion });
+      try {
+        await this.list(versioned);
+        return versioned;
+      } catch (error) {
+        if (!apiVersions || !hasStatus(error, 404)) throw error;
+      }
+    }
+    this.replace(new Map());
+    if (this.failure) this.settle();
+    return undefined;
   }
 
   private async list(client: KubeClient): Promise<void> {

@@ -1,3 +1,3 @@
-import { routeKind } from './gateway.ts';
+import { routeKind } from './route.ts';
 
-export const HTTP_ROUTE = routeKind('HTTPRoute', 'v1', ['HTTP', 'HTTPS']);
+export const HTTP_ROUTE = routeKind('HTTPRoute', ['v1', 'v1beta1'], ['HTTP', 'HTTPS']);

@@ -1,5 +1,8 @@
 /** The fields to keep, with their types. A list of one shape stands for a list of any length. */
-export type Shape = 'string' | 'number' | [Shape] | { [field: string]: Shape };
+export type Shape = 'string' | 'number' | 'boolean' | Cut | [Shape] | { [field: string]: Shape };
+
+/** For a map whose keys are not known beforehand. */
+type Cut = (map: Record<string, unknown>) => unknown;
 
 export const IDENTITY = {
   name: 'string',
@@ -10,10 +13,14 @@ export const IDENTITY = {
   deletionTimestamp: 'string',
 } satisfies Shape;
 
+export const TEXT_MAP: Shape = (map) =>
+  Object.fromEntries(Object.entries(map).filter(([, value]) => typeof value === 'string'));
+
 /** A value of another type than its shape is dropped too, since files can hold anything. */
-function pick(shape: Shape, value: unknown): unknown {
+export function pick(shape: Shape, value: unknown): unknown {
   if (typeof shape === 'string') return typeof value === shape ? value : undefined;
   if (typeof value !== 'object' || value === null) return undefined;
+  if (typeof shape === 'function') return shape(value as Record<string, unknown>);
   if (Array.isArray(shape))
     return Array.isArray(value)
       ? value.map((item) => pick(shape[0], item)).filter((item) => item !== undefined)

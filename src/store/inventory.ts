@@ -7,7 +7,7 @@ import type { ConfigMap, Workload } from '../coredns/objects.ts';
 import type { Target } from '../coredns/target.ts';
 import type { Parsed } from '../dns/parsed.ts';
 import type { WatchedKind } from '../sources/kind.ts';
-import { isSourceObject, SOURCES, watchesFor, type SourceObject } from '../sources/registry.ts';
+import { isSourceObject, type SourceObject } from '../sources/registry.ts';
 import { affectedZones, zonesDisturbedBy, type Stored } from './affected.ts';
 import { Connectors } from './connectors.ts';
 import type { IndexedZone } from './zone-index.ts';
@@ -111,7 +111,7 @@ export class Inventory {
 
   /** The kinds to watch: those that a zone asks for, and those that they look up. */
   wantedWatches(): WatchedKind<SourceObject>[] {
-    return watchesFor([...SOURCES.keys()].filter((kind) => this.zoneData.index.withSource(kind).size > 0));
+    return [...new Set([...this.zoneData.index.all()].flatMap(({ settings }) => settings.watches))];
   }
 
   private set(object: Stored, present: boolean): void {
@@ -119,8 +119,12 @@ export class Inventory {
     const kept = <T>(value: T) => (present ? value : undefined);
     if (object.kind === 'DNSRecord') zoneData.setRecord(object.metadata, kept(object));
     else if (object.kind === 'DNSZone') zoneData.setZone(object.metadata, kept(object));
-    else if (object.kind === 'Namespace') zoneData.setLabels(object.metadata.name, kept(object.metadata.labels ?? {}));
-    else {
+    else if (object.kind === 'Namespace') {
+      const labels = kept(object.metadata.labels ?? {});
+      zoneData.setLabels(object.metadata.name, labels);
+      const zones = zoneData.sources.setLabels(object.metadata.name, labels);
+      if (zones.length > 0) this.disturbed.set(object, zones);
+    } else {
       const zones = isSourceObject(object)
         ? zoneData.sources.set(object, present)
         : zonesDisturbedBy(() => this.servers.set(object, present), object.metadata.namespace, this.servers, zoneData);

@@ -1,11 +1,16 @@
 import { isAtOrUnder, parentOf, ROOT, type Name } from '../dns/name.ts';
-import type { Lookup, Owner, RecordSet, SourceKind } from '../sources/kind.ts';
-import { SOURCES, watchOf, type SourceObject } from '../sources/registry.ts';
+import type { Contribution, Owner, RecordSet, SourceKind } from '../sources/kind.ts';
+import { contributionOf } from '../sources/read.ts';
+import { SOURCES, type SourceObject } from '../sources/registry.ts';
+import { count } from '../text/wording.ts';
 import { NOT_STORED } from '../zone/claim.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { Groups } from '../zone/groups.ts';
 import { ancestorsOf, NameTree } from '../zone/name-tree.ts';
+import { total } from '../zone/usage.ts';
 import { Allowances } from './allowances.ts';
+import { countChildren, expandChildren } from './child-sets.ts';
+import { SourceObjects } from './source-objects.ts';
 import type { IndexedZone, ZoneIndex } from './zone-index.ts';
 
 interface Indexed {
@@ -14,15 +19,17 @@ interface Indexed {
   kind: SourceKind<Owner>;
   /** The deepest name that all its hosts are at or under. Its hosts are read again when needed, and not kept. */
   top?: Name;
-  /** Keys of the objects that it looked up. */
+  /** Keys of what it looked up. */
   lookedUp: string[];
   /** The zones in which it has claims. */
   zones: IndexedZone[];
 }
 
-const keyFor = (kind: string, namespace: string, name: string) => `${kind}/${namespace}/${name}`;
+/** An object with no namespace, such as a Node, counts as one of the zone's own. */
+const namespaceIn = (content: ZoneContent, { metadata }: Owner) => metadata.namespace || content.zone.namespace;
 
 function commonAncestor(sets: readonly RecordSet[]): Name | undefined {
+  if (sets.some(({ relative }) => relative)) return ROOT;
   let top = sets[0]?.name;
   for (const { name = ROOT } of sets) while (top !== undefined && !isAtOrUnder(name, top)) top = parentOf(top);
   return top;
@@ -30,7 +37,7 @@ function commonAncestor(sets: readonly RecordSet[]): Name | undefined {
 
 /** The objects of the kinds that zones take names from. It keeps their claims on every zone up to date. */
 export class SourceIndex {
-  private readonly objects = new Map<string, SourceObject>();
+  private readonly objects = new SourceObjects();
   private readonly indexed = new Map<string, Indexed>();
   private readonly byTop = new NameTree<Indexed>();
   private readonly dependants = new Groups<Indexed>();
@@ -43,11 +50,13 @@ export class SourceIndex {
 
   /** Gives the zones whose claims it touched. */
   set(given: SourceObject, present: boolean): IndexedZone[] {
-    const object = watchOf(given.kind)?.trim(given) ?? given;
-    const key = keyFor(object.kind, object.metadata.namespace, object.metadata.name);
-    if (present) this.objects.set(key, object);
-    else this.objects.delete(key);
-    return this.refreshAll([key, ...[...this.dependants.get(key)].map((one) => one.key)]);
+    const changed = this.objects.set(given, present);
+    return this.refreshAll([...changed.slice(0, 1), ...this.dependantsOf(changed)]);
+  }
+
+  /** A listener may choose its routes by the labels of their namespace. Gives the zones whose claims it touched. */
+  setLabels(namespace: string, labels: Record<string, string> | undefined): IndexedZone[] {
+    return this.refreshAll(this.dependantsOf([this.objects.setLabels(namespace, labels)]));
   }
 
   /** After a zone of this domain came, went or changed. */
@@ -62,6 +71,10 @@ export class SourceIndex {
     for (const { content } of own.flatMap(({ zones }) => zones))
       if (content) this.allowances.get(content)?.delete(namespace);
     this.refreshAll(own.map(({ key }) => key));
+  }
+
+  private dependantsOf(keys: readonly string[]): string[] {
+    return keys.flatMap((key) => [...this.dependants.get(key)].map((one) => one.key));
   }
 
   private refreshAll(keys: readonly string[]): IndexedZone[] {
@@ -82,11 +95,13 @@ export class SourceIndex {
   }
 
   /** Gives the source's allowance. */
-  private demand(content: ZoneContent, { key, object: { metadata } }: Indexed, wanted: number): number {
+  private demand(content: ZoneContent, { key, object }: Indexed, wanted: number): number {
+    const namespace = namespaceIn(content, object);
     const byNamespace = this.allowances.get(content) ?? new Map<string, Allowances>();
-    const allowances = byNamespace.get(metadata.namespace) ?? new Allowances(content.budgetOf(metadata.namespace));
-    this.allowances.set(content, byNamespace.set(metadata.namespace, allowances));
-    for (const other of allowances.set(key, metadata.creationTimestamp ?? NOT_STORED, wanted)) this.stale.add(other);
+    const allowances = byNamespace.get(namespace) ?? new Allowances(content.budgetOf(namespace));
+    this.allowances.set(content, byNamespace.set(namespace, allowances));
+    for (const other of allowances.set(key, object.metadata.creationTimestamp ?? NOT_STORED, wanted))
+      this.stale.add(other);
     return allowances.of(key);
   }
 
@@ -98,35 +113,60 @@ export class SourceIndex {
   }
 
   private place(indexed: Indexed): IndexedZone[] {
-    const { key, object, lookedUp } = indexed;
-    const lookup = (({ kind }, namespace, name) => {
-      const other = keyFor(kind, namespace, name);
-      lookedUp.push(other);
-      return this.objects.get(other);
-    }) as Lookup;
-    const contribution = indexed.kind.contribute(object, lookup);
-    indexed.top = commonAncestor(contribution.sets);
-    if (indexed.top === undefined && lookedUp.length === 0) return [];
-    this.indexed.set(key, indexed);
-    if (indexed.top !== undefined) this.byTop.add(indexed.top, indexed);
-    for (const other of lookedUp) this.dependants.add(other, indexed);
+    const { key, object, kind } = indexed;
+    const asked = new Set<string>();
+    const lookup = this.objects.lookup(asked);
+    const unfiltered = contributionOf(object, kind, lookup);
+    indexed.top = commonAncestor(unfiltered.sets);
+    if (indexed.top === undefined && asked.size === 0) return [];
 
-    for (const [zone, sets] of this.setsByZone(object.kind, contribution.sets)) {
-      const { content } = zone;
-      if (!content) continue;
-      const allowed = this.demand(content, indexed, content.wantedBy(object.metadata.namespace, sets));
-      // In a fixed order, so that what is left out does not depend on how the object lists its hosts.
-      sets.sort((a, b) => ((a.name ?? '') < (b.name ?? '') ? -1 : 1));
-      content.putSource(key, content.readSource(key, object, { ...contribution, sets }, allowed));
+    // Only the zones that its names fall in read it again, with their own filter and target.
+    for (const [zone, all] of this.setsByZone(object.kind, unfiltered.sets)) {
+      const { content, settings } = zone;
+      const own = settings.sourceOptions && contributionOf(object, kind, lookup, settings.sourceOptions);
+      const sets = own ? this.setsByZone(object.kind, own.sets).get(zone) : all;
+      if (!content || !sets) continue;
+      this.claim(indexed, content, { ...(own ?? unfiltered), sets });
       indexed.zones.push(zone);
     }
+
+    indexed.lookedUp = [...asked];
+    this.indexed.set(key, indexed);
+    if (indexed.top !== undefined) this.byTop.add(indexed.top, indexed);
+    for (const other of asked) this.dependants.add(other, indexed);
     return indexed.zones;
+  }
+
+  private claim(indexed: Indexed, content: ZoneContent, { sets, problems, warnings }: Contribution): void {
+    const { key, object } = indexed;
+    const namespace = namespaceIn(content, object);
+    // In a fixed order, so that what is left out does not depend on how the object lists its hosts.
+    sets.sort((a, b) => ((a.name ?? '') < (b.name ?? '') ? -1 : 1));
+    const parents = sets.filter((set) => set.children?.length && content.wantedBy(namespace, [set]) > 0);
+    const [wanted, wantedBelow] = [content.wantedBy(namespace, sets), countChildren(parents)];
+    const allowed = this.demand(content, indexed, wanted + wantedBelow);
+    const children = expandChildren(parents, allowed - wanted);
+    const left = wantedBelow - total(children, ({ values }) => values.length);
+    const message = `${count(left)} records of its pods are skipped, because namespace "${namespace}" asks for far more than it may have in this zone`;
+    const contribution = {
+      sets: [...sets, ...children],
+      problems: left > 0 ? [...problems, { field: 'spec', message }] : problems,
+      warnings,
+    };
+    const owner = { ...object, metadata: { ...object.metadata, namespace } } as SourceObject;
+    content.putSource(key, { ...content.readSource(key, owner, contribution, allowed), source: object });
+  }
+
+  private qualified(kind: string, set: RecordSet): RecordSet[] {
+    if (!set.relative) return [set];
+    const domains = new Set([...this.zones.withSource(kind)].flatMap(({ content }) => content?.domain ?? []));
+    return [...domains].map((domain) => ({ ...set, name: `${set.name ?? ''}${domain}` }));
   }
 
   /** The most specific zone takes a name. */
   private setsByZone(kind: string, sets: readonly RecordSet[]): Map<IndexedZone, RecordSet[]> {
     const byZone = new Map<IndexedZone, RecordSet[]>();
-    for (const set of this.zones.withSource(kind).size > 0 ? sets : []) {
+    for (const set of this.zones.withSource(kind).size > 0 ? sets.flatMap((one) => this.qualified(kind, one)) : []) {
       const { name = ROOT } = set;
       for (const zone of this.zones.enclosing(name).filter(({ settings }) => settings.sources.includes(kind))) {
         const nearer = this.zones.moreSpecific(name, zone);

@@ -2,9 +2,9 @@ import type { Findings } from '../api/finding.ts';
 import { itemsOf, type LooseSpec } from '../api/shape.ts';
 import { ZONE_DEFAULTS } from '../api/zone.ts';
 import type { LabelSelector } from '../coredns/objects.ts';
-import { matchesSelector } from '../coredns/selector.ts';
 import { isAtOrUnder, parseName, type Name } from '../dns/name.ts';
 import { quote } from '../dns/parsed.ts';
+import { selectsNamespace } from '../sources/namespace-selector.ts';
 import { some } from '../text/wording.ts';
 
 /** One item of a zone's `access`. */
@@ -16,7 +16,7 @@ export interface Grant {
   maxRecords: number;
 }
 
-export const NAME_LABEL = 'kubernetes.io/metadata.name';
+export { NAME_LABEL } from '../sources/namespace-selector.ts';
 
 function readSubdomain(field: string, text: string, domain: Name, findings: Findings): Name[] {
   const name = findings.take(field, parseName(text, domain));
@@ -30,17 +30,23 @@ function readSubdomain(field: string, text: string, domain: Name, findings: Find
   return [name];
 }
 
+type LooseSelector = NonNullable<LooseSpec<'DNSZone'>['sourceFilter']>['labelSelector'];
+
+/** What a schema cannot say of a label selector. */
+export function checkSelector(field: string, selector: LooseSelector, findings: Findings): void {
+  for (const [at, { operator, values = [] }] of itemsOf(`${field}.matchExpressions`, selector?.matchExpressions)) {
+    const needsValues = operator === 'In' || operator === 'NotIn';
+    if (operator && needsValues !== values.length > 0)
+      findings.refuse(`${at}.values`, `${operator} ${needsValues ? 'needs at least one value' : 'takes no values'}`);
+  }
+}
+
 /** The grants that have no problem. One that has a problem grants nothing. */
 export function readGrants(spec: LooseSpec<'DNSZone'>, domain: Name, findings: Findings): Grant[] {
   const misshapen = new Set(findings.problems.map(({ field }) => /^spec\.access\[\d+\]/.exec(field)?.[0]));
   return itemsOf('spec.access', spec.access).flatMap(([field, { namespaceSelector, subdomains, maxRecords }]) => {
     const before = findings.problems.length;
-    const expressions = itemsOf(`${field}.namespaceSelector.matchExpressions`, namespaceSelector?.matchExpressions);
-    for (const [at, { operator, values = [] }] of expressions) {
-      const needsValues = operator === 'In' || operator === 'NotIn';
-      if (operator && needsValues !== values.length > 0)
-        findings.refuse(`${at}.values`, `${operator} ${needsValues ? 'needs at least one value' : 'takes no values'}`);
-    }
+    checkSelector(`${field}.namespaceSelector`, namespaceSelector, findings);
     const grant = {
       field,
       selector: namespaceSelector as LabelSelector,
@@ -53,15 +59,8 @@ export function readGrants(spec: LooseSpec<'DNSZone'>, domain: Name, findings: F
   });
 }
 
-/** With labels unknown, as offline with no Namespace manifest, only what the selector says of the name is held to. */
-export function selects({ selector }: Grant, namespace: string, labels: Record<string, string> | undefined): boolean {
-  if (labels) return matchesSelector(selector, { ...labels, [NAME_LABEL]: namespace });
-  const byName = {
-    matchLabels: { [NAME_LABEL]: selector.matchLabels?.[NAME_LABEL] ?? namespace },
-    matchExpressions: selector.matchExpressions?.filter(({ key }) => key === NAME_LABEL),
-  };
-  return matchesSelector(byName, { [NAME_LABEL]: namespace });
-}
+export const selects = ({ selector }: Grant, namespace: string, labels: Record<string, string> | undefined): boolean =>
+  selectsNamespace(selector, namespace, labels);
 
 export function grantFor(name: Name, domain: Name, held: readonly Grant[]): Grant | undefined {
   if (name === domain) return undefined;

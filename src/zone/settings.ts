@@ -7,22 +7,20 @@ import { ZONE_DEFAULTS, type DNSZone } from '../api/zone.ts';
 import type { Forward } from '../coredns/zone-blocks.ts';
 import { parseMailbox } from '../dns/mailbox.ts';
 import { isAtOrUnder, parseDomain, parseName, type Name } from '../dns/name.ts';
-import { quote } from '../dns/parsed.ts';
 import type { ResourceRecord } from '../dns/record.ts';
 import type { Soa } from '../dns/zone-file.ts';
-import { SOURCES } from '../sources/registry.ts';
 import { readGrants, type Grant } from './grants.ts';
 import { readForward, readSecondaries } from './other-servers.ts';
 import { overlayApex } from './overlay.ts';
 import { readPrimaryNs } from './primary-ns.ts';
+import { readSourceSettings, type SourceSettings } from './source-settings.ts';
 
-export interface ZoneSettings {
+export interface ZoneSettings extends SourceSettings {
   verdict: Verdict;
   connectorName?: string;
   configMap: string;
   transferTo: string[];
   forward?: Forward;
-  sources: string[];
   reverseFrom: string[];
   /** Present when the domain parses. Other bad fields have stand-ins, so that records can still be judged. */
   origin?: Origin;
@@ -79,14 +77,6 @@ function readReverseFrom(spec: Spec, name: string, domain: Name | undefined, fin
   return [...new Set(items.map(([, forward]) => forward))];
 }
 
-function readSources(spec: Spec, findings: Findings): string[] {
-  return itemsOf('spec.sources', spec.sources).flatMap(([field, kind]) => {
-    if (SOURCES.has(kind)) return kind;
-    findings.refuse(field, `must be one of ${[...SOURCES.keys()].join(', ')}, not ${quote(kind)}`);
-    return [];
-  });
-}
-
 function readMode(spec: Spec, findings: Findings): boolean {
   const forwards = Boolean(spec.forwardTo?.length);
   if (forwards && spec.mode === 'Authoritative')
@@ -122,9 +112,8 @@ export function readZoneSettings(zone: DNSZone, scope: Scope): ZoneSettings {
   const transferTo = readSecondaries(spec.transferTo, findings);
   const grants = readGrants(spec, domain ?? 'invalid.', findings);
 
-  const sources = readSources(spec, findings);
-
   const shared = seesAllNamespaces(scope);
+  const sources = readSourceSettings(spec, shared, findings);
   for (const field of ['access', 'sources'] as const) {
     if (!shared && spec[field]?.length)
       findings.warn(`spec.${field}`, 'does nothing until Zonewarden watches all namespaces. Apply deploy/cluster-wide');
@@ -135,7 +124,7 @@ export function readZoneSettings(zone: DNSZone, scope: Scope): ZoneSettings {
     configMap,
     transferTo,
     forward: readForward(spec, findings),
-    sources: shared ? sources : [],
+    ...sources,
     reverseFrom: readReverseFrom(spec, zone.metadata.name, domain, findings),
     origin:
       domain === undefined

@@ -123,7 +123,15 @@ describe('records from the cluster', () => {
         spec: { group: GATEWAY_API, scope: 'Namespaced', names: { kind, plural }, versions },
       });
     }
-    const listeners = [{ name: 'web', protocol: 'HTTP', port: 80, hostname: '*.apps.corp.example' }];
+    const listeners = [
+      {
+        name: 'web',
+        protocol: 'HTTP',
+        port: 80,
+        hostname: '*.apps.corp.example',
+        allowedRoutes: { namespaces: { from: 'All' } },
+      },
+    ];
     const gateway = object(`${GATEWAY_API}/v1`, 'Gateway', 'kube-system/edge', { listeners });
     const parentRef = { name: 'edge', namespace: 'kube-system' };
     const hostnames = ['cart.apps.corp.example', 'unheard.shop.corp.example'];

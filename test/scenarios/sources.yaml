@@ -137,7 +137,7 @@ cases:
         - lb2.shop.lab.example. 300 IN A 192.0.2.81
         - pay.shop.lab.example. 300 IN CNAME pay.example.com.
 
-  - name: skips headless and NodePort Services
+  - name: skips a NodePort Service, and waits for a headless one's endpoints
     given:
       - {
           kind: Service,
@@ -163,8 +163,7 @@ cases:
     expect:
       lines: []
       skippedHosts:
-        - 'Service a: DNSZone "kube-system/lab": a headless Service has no address to publish. Add the annotation external-dns.alpha.kubernetes.io/target'
-        - 'Service b: DNSZone "kube-system/lab": a NodePort Service has no address to publish. Add the annotation external-dns.alpha.kubernetes.io/target'
+        - 'Service b: DNSZone "kube-system/lab": www.shop.lab.example. is skipped: a NodePort Service has no address to publish. Add the annotation external-dns.kubernetes.io/target'
 
   - name: serves nothing of a kind that the zone does not list
     given:
@@ -501,9 +500,14 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  {
+                    name: shop,
+                    hostname: '*.shop.lab.example',
+                    protocol: HTTPS,
+                    allowedRoutes: &all { namespaces: { from: All } },
+                  },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -528,6 +532,8 @@ cases:
         - a.b.shop.lab.example. 300 IN A 192.0.2.88
         - api.apps.lab.example. 300 IN A 192.0.2.88
         - www.shop.lab.example. 300 IN A 192.0.2.88
+      skippedHosts:
+        - 'HTTPRoute web: DNSZone "kube-system/lab": shop.lab.example. is skipped: no listener that is open to this route has a hostname that matches it'
 
   - name: serves the listener's host for a route with none
     given:
@@ -538,9 +544,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -574,9 +580,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -604,9 +610,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -644,9 +650,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -658,9 +664,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.89 }] },
@@ -684,9 +690,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -715,9 +721,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -741,9 +747,9 @@ cases:
             {
               listeners:
                 [
-                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS },
-                  { name: api, hostname: api.apps.lab.example, protocol: HTTP },
-                  { name: raw, protocol: TCP },
+                  { name: shop, hostname: '*.shop.lab.example', protocol: HTTPS, allowedRoutes: *all },
+                  { name: api, hostname: api.apps.lab.example, protocol: HTTP, allowedRoutes: *all },
+                  { name: raw, protocol: TCP, allowedRoutes: *all },
                 ],
             },
           status: { addresses: [{ value: 192.0.2.88 }] },
@@ -757,7 +763,7 @@ cases:
     apply: { zone: lab, spec: { sources: [Pod] } }
     expect:
       problems:
-        - 'spec.sources[0]: must be one of Ingress, Service, HTTPRoute, not "Pod"'
+        - 'spec.sources[0]: must be one of Ingress, Service, HTTPRoute, GRPCRoute, TLSRoute, TCPRoute, UDPRoute, Gateway, DNSEndpoint, IngressRoute, IngressRouteTCP, IstioGateway, VirtualService, Node, not "Pod"'
 
   - name: lets a team's DNSRecord beat a host of the zone's own namespace
     given:

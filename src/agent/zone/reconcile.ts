@@ -123,7 +123,7 @@ export class ZoneReconciler {
 
     const state: PublishedZone = this.published(zone) ?? this.restored(zone);
     this.zones.set(key, state);
-    state.unreadSources = unreadMessage(cache.unreadSources(zone.spec.sources ?? []));
+    state.unreadSources = unreadMessage(cache.unreadSources(inventory.zoneData.stateFor(zone).settings.watches));
     const plan = planZone(zone, inventory);
     const connector = connectorKey(zone);
     try {
@@ -154,7 +154,7 @@ export class ZoneReconciler {
     const { inventory, cache } = this.io;
     const own = inventory.zoneData.stateFor(zone);
     return [own, ...inventory.zoneData.index.forwardZonesOf(own)].every((one) => {
-      const missing = cache.unreadSources(one.settings.sources).filter(({ synced }) => !synced);
+      const missing = cache.unreadSources(one.settings.watches).filter(({ synced }) => !synced);
       if (missing.some(({ failure }) => !failure)) return false;
       retainDerived(
         one,

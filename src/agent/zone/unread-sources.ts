@@ -1,13 +1,14 @@
 // A zone whose sources cannot be read goes on serving the records that they last gave.
-import type { DNSZone } from '../../api/zone.ts';
 import { parseRecord, type ResourceRecord } from '../../dns/record.ts';
 import type { UnreadSource } from '../../kube/cache.ts';
+import { DNS_ENDPOINT } from '../../sources/dns-endpoint.ts';
 import type { Inventory } from '../../store/inventory.ts';
 import type { IndexedZone } from '../../store/zone-index.ts';
 import type { ZoneVersion } from '../../zone/artifact.ts';
 import { Rank } from '../../zone/claim.ts';
 import type { ZoneContent } from '../../zone/content.ts';
 import { isRecordLine } from '../../zone/overlay.ts';
+import type { ZoneSettings } from '../../zone/settings.ts';
 
 const KEY = 'Retained//';
 
@@ -23,28 +24,39 @@ export function unreadMessage(unread: readonly UnreadSource[]): string | undefin
     : undefined;
 }
 
+const HOST_TYPES = ['A', 'AAAA', 'CNAME'];
+
+/** Only a DNSEndpoint gives other types than a host's. */
+function mayBeDerived(type: string, { sources, reverseFrom }: ZoneSettings): boolean {
+  if (HOST_TYPES.includes(type)) return true;
+  return sources.includes(DNS_ENDPOINT.kind) && type !== 'SOA' && (type !== 'PTR' || reverseFrom.length === 0);
+}
+
 /** The lines of the last zone file that nothing else stands for. It does not say where each came from. */
-function derivedLines(zone: DNSZone, content: ZoneContent, text: string, inventory: Inventory): ResourceRecord[] {
+function derivedLines(
+  { zone, settings }: IndexedZone,
+  content: ZoneContent,
+  text: string,
+  inventory: Inventory,
+): ResourceRecord[] {
   const declared = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
   return text
     .split('\n')
     .filter(isRecordLine)
     .flatMap((line) => {
-      const [name = '', ttl, , type = '', value = ''] = line.split(' ');
-      const isClaimed = content.names.at(name).some(({ record }) => ['A', 'AAAA', 'CNAME'].includes(record.type));
-      if (!['A', 'AAAA', 'CNAME'].includes(type) || declared.has(line) || isClaimed) return [];
-      return parseRecord({ name, type, value, ttl }, content.domain).record ?? [];
+      const [name = '', ttl, , type = '', ...data] = line.split(' ');
+      const rivals = HOST_TYPES.includes(type) ? HOST_TYPES : [type];
+      const isClaimed = content.names.at(name).some(({ record }) => rivals.includes(record.type));
+      if (!mayBeDerived(type, settings) || declared.has(line) || isClaimed) return [];
+      return parseRecord({ name, type, value: data.join(' '), ttl }, content.domain).record ?? [];
     });
 }
 
 /** With no `last`, lets go of what was retained. */
-export function retainDerived(
-  { zone, content }: IndexedZone,
-  last: ZoneVersion | undefined,
-  inventory: Inventory,
-): void {
+export function retainDerived(state: IndexedZone, last: ZoneVersion | undefined, inventory: Inventory): void {
+  const { content } = state;
   if (!content || content.derived.has(KEY) === (last !== undefined)) return;
-  const records = last && derivedLines(zone, content, last.text, inventory);
+  const records = last && derivedLines(state, content, last.text, inventory);
   content.putSource(
     KEY,
     records && { claims: records.map((record) => content.ownClaim(Rank.retained, record)), problems: [] },

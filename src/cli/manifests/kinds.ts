@@ -6,7 +6,7 @@ import { isOurKind, KINDS } from '../../api/kinds.ts';
 import { API_VERSION, GROUP } from '../../api/names.ts';
 import { WORKLOAD_KINDS } from '../../coredns/objects.ts';
 import { quote } from '../../dns/parsed.ts';
-import { SOURCE_WATCHES } from '../../sources/registry.ts';
+import { apiVersionsOf, SOURCE_WATCHES } from '../../sources/registry.ts';
 import { didYouMean, nearest } from '../../text/wording.ts';
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value.slice(0, 100) : '');
@@ -40,11 +40,14 @@ export function nearMiss(object: Fields): Finding[] {
   ];
 }
 
-const GROUPS = new Map<unknown, string>([
-  ['ConfigMap', ''],
-  ['Namespace', ''],
-  ...WORKLOAD_KINDS.map((kind) => [kind, 'apps'] as const),
-  ...SOURCE_WATCHES.map(({ kind, apiVersion }) => [kind, groupOf(apiVersion)] as const),
+/** Our name for each kind, by its group and its name in the API. */
+const KNOWN = new Map<string, string>([
+  ['/ConfigMap', 'ConfigMap'],
+  ['/Namespace', 'Namespace'],
+  ...WORKLOAD_KINDS.map((kind) => [`apps/${kind}`, kind] as const),
+  ...SOURCE_WATCHES.flatMap((watch) =>
+    apiVersionsOf(watch).map((version) => [`${groupOf(version)}/${watch.apiKind ?? watch.kind}`, watch.kind] as const),
+  ),
 ]);
 
 const string = { type: 'string' };
@@ -95,8 +98,9 @@ function withoutNulls(value: unknown): unknown {
 
 /** One of Kubernetes' own objects that the rules read. One that is not whole, such as a patch, is left aside. */
 export function informing(object: Fields): Fields | undefined {
-  if (GROUPS.get(object.kind) !== groupOf(textOf(object.apiVersion))) return undefined;
-  const whole = withoutNulls(object) as Fields;
+  const kind = KNOWN.get(`${groupOf(textOf(object.apiVersion))}/${textOf(object.kind)}`);
+  if (kind === undefined) return undefined;
+  const whole = withoutNulls({ ...object, kind }) as Fields;
   hasShape ??= new Ajv({ meta: false, validateSchema: false }).compile(SHAPE);
   return hasShape(whole) ? whole : undefined;
 }

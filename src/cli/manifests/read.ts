@@ -3,6 +3,7 @@ import type { Finding } from '../../api/finding.ts';
 import { isObject, type Fields } from '../../api/json.ts';
 import type { Metadata } from '../../coredns/objects.ts';
 import { quote } from '../../dns/parsed.ts';
+import { watchOf } from '../../sources/registry.ts';
 import type { Stored } from '../../store/affected.ts';
 import { UsageError } from '../usage.ts';
 import { documentsOf } from './documents.ts';
@@ -134,7 +135,8 @@ class Reader implements Manifests {
     const kind = object.kind as string;
     const generated = text(given.generateName)?.concat(String(index));
     const name = text(given.name) ?? generated ?? treeAt(origin.tree, 'metadata.name').typed ?? '';
-    const namespace = kind === 'Namespace' ? '' : (text(given.namespace) ?? this.namespace);
+    const namespace =
+      kind === 'Namespace' || watchOf(kind)?.clusterScoped ? '' : (text(given.namespace) ?? this.namespace);
     const metadata = {
       ...given,
       name,

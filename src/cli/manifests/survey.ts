@@ -52,7 +52,7 @@ function judge(manifest: Manifest, object: Resource, { inventory, migration }: S
   ];
 }
 
-/** Host names of Ingresses, Services and routes that a zone cannot take. */
+/** Host names of sources that a zone cannot take. */
 function skippedHosts(manifests: readonly Manifest[], inventory: Inventory): Notice[] {
   const byKey = new Map(manifests.filter(({ storable }) => storable).map((each) => [keyOfSubject(each.subject), each]));
   return inventory.zones().flatMap((zone) => {

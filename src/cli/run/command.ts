@@ -27,7 +27,7 @@ function processCommand(name: string, description: string, roles: ProcessRole[])
     "Zonewarden's own namespace (default: the pod's, else kube-system)",
   )
     .option('--watch-namespaces <a,b>', 'where zones and connectors may be (default: its own namespace)', namespaces)
-    .option('--cluster-wide', 'also take DNSRecords, Services, Ingresses and HTTPRoutes from every namespace')
+    .option('--cluster-wide', 'also take DNSRecords, and the sources that zones list, from every namespace')
     .option('--health-port <port>', 'the port of /healthz, /readyz and /metrics', port, 8080)
     .addOption(
       new Option('--log-level <level>', 'the least level to log')

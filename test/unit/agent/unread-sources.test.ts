@@ -52,3 +52,20 @@ test('keeps their PTRs while they are refused, and drops those of a source that 
   rig.unread = [];
   expect(await pass()).not.toContain('front.lab.example');
 });
+
+test("keeps a DNSEndpoint's records of any type while they are refused", async () => {
+  const lab = zone('lab', { sources: ['DNSEndpoint'] });
+  const endpoints = [{ dnsName: 'mail.lab.example', recordType: 'MX', targets: ['10 mx.example.com'] }];
+  const textOf = (rig: Rig) => rig.zones.published(rig.inventory.zone(HOME, 'lab')).file.text;
+  const former = new Rig();
+  for (const object of [lab, { kind: 'DNSEndpoint', metadata: metadataOf('mail'), spec: { endpoints } }])
+    former.inventory.store(object);
+  await former.pass();
+  expect(textOf(former)).toContain('MX 10 mx.example.com.');
+
+  const rig = new Rig();
+  for (const object of [lab, ...former.inventory.configMaps(HOME)]) rig.inventory.store(object);
+  rig.unread = [{ source, synced: false, failure: new ApiError(403, 'forbidden') }];
+  for await (const work of rig.zones.reconcile(`${HOME}/lab`)) void work;
+  expect(textOf(rig)).toBe(textOf(former));
+});

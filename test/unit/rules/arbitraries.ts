@@ -1,6 +1,5 @@
 // Few names and values, so that random objects collide often.
 import fc from 'fast-check';
-import { ANNOTATIONS } from '../../../src/sources/hosts.ts';
 import { connector, coredns, HOME, metadataOf, record, zone } from '../../scenarios/objects.ts';
 
 const oneOf = (...values) => fc.constantFrom(...values);
@@ -57,7 +56,7 @@ const source = fc.tuple(oneOf(`${HOME}/web`, 'shop/web', 'blog/web'), host, addr
   oneOf(
     {
       kind: 'Service',
-      metadata: metadataOf(key, { annotations: { [ANNOTATIONS.hostname]: hostname } }),
+      metadata: metadataOf(key, { annotations: { 'external-dns.kubernetes.io/hostname': hostname } }),
       spec: { clusterIP: ip },
     },
     {

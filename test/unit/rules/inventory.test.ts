@@ -3,7 +3,6 @@ import { formatRefusal } from '../../../src/api/finding.ts';
 import { ownLabels } from '../../../src/api/names.ts';
 import { review } from '../../../src/rules/review.ts';
 import { trimNamespace } from '../../../src/kube/trim.ts';
-import { ANNOTATIONS } from '../../../src/sources/hosts.ts';
 import { SERVICE } from '../../../src/sources/service.ts';
 import { configMap, connector, coredns, COREFILE, HOME, record, Store, zone } from '../../scenarios/objects.ts';
 
@@ -95,15 +94,15 @@ const wanted = (store) => store.wantedWatches().map(({ kind }) => kind);
 test('a kind is wanted only while a zone asks for it', () => {
   const routes = zone('lab', { sources: ['HTTPRoute'] });
   const store = new Store([routes, zone('apps', { sources: ['Service'] })]);
-  expect(wanted(store)).toEqual(['Service', 'HTTPRoute', 'Gateway']);
+  expect(wanted(store)).toEqual(['HTTPRoute', 'Gateway', 'ListenerSet', 'Service', 'EndpointSlice']);
   store.remove(routes);
-  expect(wanted(store)).toEqual(['Service']);
+  expect(wanted(store)).toEqual(['Service', 'EndpointSlice']);
   expect(wanted(new Store([routes], { namespaces: [HOME] }))).toEqual([]);
 });
 
 test('trimming keeps only what the rules read', () => {
   const identity = { name: 'web', namespace: 'shop', uid: 'u', resourceVersion: '7' };
-  const annotations = { [ANNOTATIONS.hostname]: 'www.lab.example' };
+  const annotations = { 'external-dns.kubernetes.io/hostname': 'www.lab.example' };
   const service = (more) => ({
     apiVersion: 'v1',
     kind: 'Service',
@@ -111,10 +110,14 @@ test('trimming keeps only what the rules read', () => {
     spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
     status: { loadBalancer: { ingress: [{ ip: '192.0.2.80', ipMode: 'VIP' }] } },
   });
-  expect(SERVICE.trim(service({}))).toEqual({ kind: 'Service', metadata: identity });
+  expect(SERVICE.trim({ ...service({}), spec: { clusterIP: '10.96.0.7', selector: { app: 'web' } } })).toEqual({
+    kind: 'Service',
+    metadata: identity,
+    spec: { clusterIP: '10.96.0.7' },
+  });
   expect(SERVICE.trim(service(annotations))).toEqual({
     kind: 'Service',
-    metadata: { ...identity, annotations },
+    metadata: { ...identity, labels: { app: 'web' }, annotations },
     spec: { type: 'LoadBalancer' },
     status: { loadBalancer: { ingress: [{ ip: '192.0.2.80' }] } },
   });
