@@ -32,7 +32,7 @@ function apply(yaml, store) {
   });
 }
 
-test.each(['resources.md', 'overlays.md', 'rules.md', 'shared-zones.md'])(
+test.each(['resources.md', 'overlays.md', 'rules.md', 'shared-zones.md', 'sources.md'])(
   'the examples of %s do what it says',
   (page) => {
     const store = new Store(coredns('coredns'));
