@@ -10,6 +10,7 @@ import { ApiError, hasStatus } from './transport.ts';
 const WATCH_SECONDS = 40;
 const SHORTEST_WATCH_MS = 1000;
 const REDELIVERY_MS = 1000;
+const SECOND_LOOK_MS = 500;
 /** One failure is usual, as when the API server restarts. */
 const FAILURES_TO_REPORT = 4;
 
@@ -67,7 +68,7 @@ export class Watch<T extends Ref> {
     for (let failures = 0; running(signal); failures++) {
       try {
         // A list after every failure also gets past a 410, and past an etcd restored to lower versions.
-        const served = await this.listServed(client);
+        const served = await this.listServed(client, signal);
         while (served && running(signal)) {
           const started = monotonic();
           await this.follow(served);
@@ -115,7 +116,20 @@ export class Watch<T extends Ref> {
   }
 
   /** Gives a client for the version that it has listed, or nothing if the kind is not served at all. */
-  private async listServed(client: KubeClient): Promise<KubeClient | undefined> {
+  private async listServed(client: KubeClient, signal: AbortSignal): Promise<KubeClient | undefined> {
+    let served = await this.listNewest(client);
+    // While a CRD moves from one version to another, each may be missing at the moment that it is asked for.
+    if (!served && (!this.synced || this.objects.size > 0)) {
+      await pause(SECOND_LOOK_MS, signal);
+      served = await this.listNewest(client);
+    }
+    if (served) return served;
+    this.replace(new Map());
+    if (this.failure) this.settle();
+    return undefined;
+  }
+
+  private async listNewest(client: KubeClient): Promise<KubeClient | undefined> {
     const { apiVersions } = this.options;
     for (const apiVersion of apiVersions ?? [undefined]) {
       const versioned = client.with({ apiVersion });
@@ -126,8 +140,6 @@ export class Watch<T extends Ref> {
         if (!apiVersions || !hasStatus(error, 404)) throw error;
       }
     }
-    this.replace(new Map());
-    if (this.failure) this.settle();
     return undefined;
   }
 

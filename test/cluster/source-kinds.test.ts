@@ -13,8 +13,10 @@ const create = (one: KubeObject) =>
   cluster.until(`${one.kind} is served`, () => cluster.api.create(one, collectionOf(one)));
 const patch = (one: KubeObject, change: object) =>
   cluster.api.patch(`${collectionOf(one)}/${one.metadata.name}`, change);
-const eventOn = (one: KubeObject) =>
-  cluster.until(`${one.metadata.name} has an Event`, async () => (await eventsOf(cluster, one, 'HostSkipped'))[0]);
+const warned = (one: KubeObject, words: string) =>
+  cluster.until(`${one.metadata.name} has an Event that says ${words}`, async () =>
+    (await eventsOf(cluster, one, 'HostSkipped')).join().includes(words),
+  );
 const fileOf = async (name: string) => (await cluster.api.get(pathOf('ConfigMap', `coredns-zone-${name}`))).data;
 
 const at = (name: string) => `${name}.shop.corp.example`;
@@ -76,11 +78,11 @@ test('kinds are read when their CRDs arrive, also in an older version', async ()
   await answers('mesh.shop', ['192.0.2.30']);
   await answers('traefik.shop', ['192.0.2.31']);
   await answers('edge.shop', ['192.0.2.32']);
-  expect(await eventOn(istio)).toContain('does not act on external-dns.alpha.kubernetes.io/alias');
+  await warned(istio, 'does not act on external-dns.alpha.kubernetes.io/alias');
 });
 
 test("a route is published once its namespace has the label that a ListenerSet's listener asks for", async () => {
-  expect(await eventOn(custom.at(-1))).toContain('no listener that is open to this route');
+  await warned(custom.at(-1), 'no listener that is open to this route');
   await cluster.api.patch(pathOf('Namespace', 'shop'), { metadata: { labels: { tls: 'yes' } } });
   await answers('tls.shop', ['192.0.2.32']);
 });
@@ -106,7 +108,7 @@ test('a Node gets a name, and Events in the default namespace', async () => {
   const spec = { taints: [{ key: 'test', effect: 'NoSchedule' }] };
   await create({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'spare', annotations }, spec, status });
   await answers('spare', ['192.0.2.33']);
-  expect(await eventOn({ kind: 'Node', metadata: { name: 'spare', namespace: 'default' } })).toContain('/access');
+  await warned({ kind: 'Node', metadata: { name: 'spare', namespace: 'default' } }, '/access');
   await cluster.api.delete(pathOf('Node', 'spare'));
   await answers('spare', []);
 });
@@ -121,7 +123,7 @@ test('an overlay points its names at sourceTarget, and follows that Service', as
     cluster,
     zone('public', { mode: 'Overlay', primaryNS: undefined, sources: ['Ingress'], sourceTarget, access }),
   );
-  expect(await eventOn(web)).toContain('Service "blog/controller", the zone\'s spec.sourceTarget, does not exist');
+  await warned(web, 'Service "blog/controller", the zone\'s spec.sourceTarget, does not exist');
   for (const round of ['first', 'second']) {
     await cluster.api.delete(pathTo(controller));
     const { spec } = await create(controller);
@@ -143,9 +145,7 @@ test('neither a restart of the agent nor a new version of a CRD changes a zone f
   await cluster.until('v1 is served', () =>
     patch({ ...istio, apiVersion: 'networking.istio.io/v1' }, { metadata: { annotations } }),
   );
-  await cluster.until('the agent has read it', async () =>
-    (await eventsOf(cluster, istio, 'HostSkipped')).join().includes('set-identifier'),
-  );
+  await warned(istio, 'set-identifier');
   expect([await fileOf('corp'), await fileOf('public')]).toEqual(before);
 });
 

@@ -181,7 +181,7 @@ describe('other objects inform the rules', () => {
   });
 
   test('an Ingress gives records, and a host that cannot be served is named', () => {
-    const zone = { ...ZONE, spec: { ...ZONE.spec, sources: ['Ingress'] } };
+    const zone = { ...ZONE, spec: { ...ZONE.spec, sources: ['Ingress'], access: [{ namespaceSelector: {} }] } };
     const ingress = {
       ...{ apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'shop' } },
       spec: { rules: [{ host: 'shop.lab.example' }, { host: 'lab.example' }] },

@@ -106,3 +106,24 @@ test('a right that is taken away is reported, with the objects kept, until it is
   await until('it watches again', () => !watch.failure);
   expect(failures).toEqual([undefined, 403, undefined]);
 });
+
+test('a kind that moves to a newer version between two requests is not taken for absent', async () => {
+  let served = 'old';
+  const client = await clientOf(({ url }, response) => {
+    const found = url.startsWith(`/apis/test/${served}/`);
+    served = 'new';
+    if (!found) response.writeHead(404).end();
+    else if (url.includes('watch=true')) response.flushHeaders();
+    else response.end(JSON.stringify({ metadata: { resourceVersion: '1' }, items: [versioned('kept', 1)] }));
+  });
+  const sizes = [];
+  const settled = () => sizes.push(watch.objects.size);
+  const apiVersions = ['test/new', 'test/old'];
+  const options = { kind: 'ConfigMap', apiVersions, trim: (object) => object, changed() {}, settled } as const;
+  const watch = new Watch(client, options, createLog('silent'));
+  const stop = childOf();
+  onTestFinished(() => stop.abort());
+  void watch.run(stop.signal);
+  await until('it has listed', () => watch.synced);
+  expect(sizes).toEqual([1]);
+});
