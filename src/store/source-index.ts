@@ -153,7 +153,7 @@ export class SourceIndex {
       problems: left > 0 ? [...problems, { field: 'spec', message }] : problems,
       warnings,
     };
-    const owner = { ...object, metadata: { ...object.metadata, namespace } } as SourceObject;
+    const owner = { ...object, metadata: { ...object.metadata, namespace } };
     content.putSource(key, { ...content.readSource(key, owner, contribution, allowed), source: object });
   }
 
