@@ -6,18 +6,18 @@ import { isAtOrUnder } from '../dns/name.ts';
 import { DNS_RECORD, REPLACES_FIELD, zoneKeysOf } from '../sources/dns-record.ts';
 import type { Inventory } from '../store/inventory.ts';
 import type { IndexedZone } from '../store/zone-index.ts';
-import { isDerived, Rank, type Claim } from '../zone/claim.ts';
+import { Rank, type Claim } from '../zone/claim.ts';
 import { waitingMessage } from '../zone/compile.ts';
 import { Draft, hides } from '../zone/conflicts.ts';
 import type { ZoneContent } from '../zone/content.ts';
 import { readSet } from '../zone/contribution.ts';
-import { isAddressClaim } from '../zone/hiding.ts';
+import { isAddressClaim, type Hiders } from '../zone/hiding.ts';
 import { recursionOf } from '../zone/recursion.ts';
 import { declaredUsage, servedAround, skippedIn, type Skipped } from '../zone/settlement.ts';
 import { total } from '../zone/usage.ts';
 import { capacityOf, checkCapacity, loadOf } from './capacity.ts';
 import { checkFootprint } from './footprint.ts';
-import { warnAboutRecord } from './record-warnings.ts';
+import { warnAboutSet } from './record-warnings.ts';
 import { hidersOf, isServed, zoneFinder } from './routes.ts';
 
 /** The running totals include claims that are skipped, so only when they say no is it worth counting exactly. */
@@ -31,11 +31,11 @@ function overflow(key: string, claims: readonly Claim[], content: ZoneContent): 
 }
 
 /** Judges the claim as the youngest of its rank. What its stored version keeps out stays out, and is no rival. */
-function admit(claim: Claim, content: ZoneContent, findings: Findings): Skipped {
+function admit(claim: Claim, set: readonly Claim[], content: ZoneContent, findings: Findings): Skipped {
   const { served, skipped } = servedAround(claim, content);
   const others = served.filter(({ key }) => key !== claim.key);
   const rivals = others.filter(({ rank }) => rank <= claim.rank);
-  findings.include({ problems: new Draft(content, rivals).conflicts(claim) });
+  findings.include({ problems: new Draft(content, rivals).conflicts(claim, set) });
   if (claim.rank !== Rank.own) return skipped;
   const { name } = claim.record;
   const displaced = others.find(
@@ -97,6 +97,15 @@ function judgeWithoutZone(object: DNSRecord, state: IndexedZone | undefined, fin
   findings.warn('spec.dnsZoneRef.name', `${reason}, so the record stays Pending`);
 }
 
+function checkLoops(claim: Claim, state: IndexedZone, hiders: Hiders, inventory: Inventory, findings: Findings): void {
+  const { zone, settings, content } = state;
+  const zoneFor = zoneFinder(inventory, zone.metadata.namespace, settings.connectorName, state);
+  const counts = (other: Claim, home: ZoneContent) => other.key !== claim.key && isServed(other, home);
+  const newcomer = content && { claim, content };
+  const loops = hiders.detours.flatMap((detours) => recursionOf(claim, { detours, zoneFor, counts, newcomer }) ?? []);
+  findings.include({ problems: loops.slice(0, 1) });
+}
+
 export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: boolean, findings: Findings): void {
   const state = inventory.zoneData.stateOf(object);
   const content = state?.content;
@@ -109,30 +118,21 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
   const key = keyOf(object);
   const reading = content.read(key, object, DNS_RECORD.contribute(object));
   findings.include(reading);
-  const stored = admission ? [] : content.claimsOf(key);
-  const judged = reading.claims.map((claim) => ({
-    claim,
-    skipped: stored.length > 0 ? skippedIn(content) : admit(claim, content, findings),
-  }));
-  for (const claim of stored) findings.include({ problems: skippedIn(content).get(claim) });
-  if (stored.length === 0) {
+  const [stored] = admission ? [] : content.claimsOf(key);
+  // The claims of a set have one name and type, so they meet the same rivals.
+  const [first] = reading.claims;
+  const skipped = first && !stored ? admit(first, reading.claims, content, findings) : undefined;
+  if (stored) {
+    findings.include({ problems: skippedIn(content).get(stored) });
+  } else {
     findings.include({ problems: overflow(key, reading.claims, content) });
     checkGrowth(key, reading.claims, state, inventory, findings);
   }
   const { lacksViews } = inventory.servers.serverOf(state.zone.metadata.namespace, state.settings.connectorName);
   findings.refuse('spec.record', content.origin.overlay ? lacksViews : undefined);
   const hiders = hidersOf(state, inventory);
-  const zoneFor = zoneFinder(inventory, state.zone.metadata.namespace, state.settings.connectorName, state);
-  const others = (other: Claim, home: ZoneContent) => other.key !== key && isServed(other, home);
-  for (const claim of findings.problems.length > 0 ? [] : reading.claims) {
-    const newcomer = { claim, content };
-    const loops = hiders.detours.flatMap(
-      (detours) => recursionOf(claim, { detours, zoneFor, counts: others, newcomer }) ?? [],
-    );
-    findings.include({ problems: loops.slice(0, 1) });
-  }
+  if (first && findings.problems.length === 0) checkLoops(first, state, hiders, inventory, findings);
   if (admission && findings.problems.length === 0) checkFootprint(object, reading.claims, inventory, findings);
-  const [first] = reading.claims;
   if (!first || findings.problems.length > 0) return;
 
   const awaited = content.waitsFor(first);
@@ -142,9 +142,7 @@ export function judgeRecord(object: DNSRecord, inventory: Inventory, admission: 
       'metadata.namespace',
       `there is no manifest of Namespace "${first.namespace}", so its labels are taken to fit the zone's grant`,
     );
-  for (const { claim, skipped } of judged) {
-    const counts = (other: Claim) => other.key !== key && !skipped.has(other) && !awaited.includes(other.key);
-    const peers = (other: Claim) => counts(other) && !isDerived(other) && other.namespace === claim.namespace;
-    warnAboutRecord(claim, { state, content, index: inventory.zoneData.index, hiders, counts, peers }, findings);
-  }
+  const unserved = skipped ?? skippedIn(content);
+  const counts = (other: Claim) => other.key !== key && !unserved.has(other) && !awaited.includes(other.key);
+  warnAboutSet(reading.claims, { state, content, index: inventory.zoneData.index, hiders, counts }, findings);
 }

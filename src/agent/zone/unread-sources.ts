@@ -39,7 +39,9 @@ function derivedLines(
   text: string,
   inventory: Inventory,
 ): ResourceRecord[] {
-  const declared = new Set([...inventory.recordsOf(zone)].map(({ status }) => status?.generatedRecord));
+  const declared = new Set(
+    [...inventory.recordsOf(zone)].flatMap(({ status }) => status?.generatedRecord?.split('\n')),
+  );
   return text
     .split('\n')
     .filter(isRecordLine)
