@@ -89,9 +89,16 @@ function hostsOf(groups: readonly HostGroup[], override: SourceContext['target']
   for (const [index, group] of groups.entries()) {
     const cause = group.refusal ?? (override ?? group).problem;
     for (const [text, field] of group.hosts) {
-      const { name, problem = cause && `${name} is skipped: ${cause}` } = locate(text);
+      const { name, problem } = locate(text);
       const key = `${name} ${problem ?? ''}`;
-      const host = hosts.get(key) ?? { name, problem, field, groups: [] };
+      const host = hosts.get(key) ?? {
+        name,
+        problem: problem ?? (cause && `${name} is skipped: ${cause}`),
+        field,
+        groups: [],
+      };
+      // One group that can serve the host is enough.
+      if (!cause) host.problem = problem;
       if (!override && host.groups.at(-1) !== index) host.groups.push(index);
       hosts.set(key, host);
     }

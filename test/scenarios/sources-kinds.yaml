@@ -173,6 +173,17 @@ cases:
       skippedHosts:
         - 'VirtualService c: DNSZone "kube-system/lab": c.apps.lab.example. is skipped: no Service with an external address selects the pods of Gateway "shop/edge". Add the annotation external-dns.kubernetes.io/target, or give the zone a spec.sourceTarget'
 
+  - name: serves a host through one Gateway while another has no Service
+    given:
+      - { kind: IstioGateway, metadata: { namespace: shop, name: idle }, spec: { servers: [{ hosts: ['*'] }] } }
+      - {
+          kind: VirtualService,
+          metadata: { namespace: shop, name: c },
+          spec: { hosts: [c.apps.lab.example], gateways: [idle, edge] },
+        }
+    plan: lab
+    expect: { lines: [c.apps.lab.example. 300 IN A 192.0.2.80] }
+
   - name: gives a VirtualService only the hosts that a Gateway opens to its namespace
     given:
       - {
