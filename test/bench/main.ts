@@ -10,6 +10,7 @@ import { enterCluster } from '../support/node/named-site.ts';
 import { remember } from '../support/node/restore.ts';
 import { Workspace } from '../support/sandbox/workspace.ts';
 import { CURRENT_COREDNS } from '../support/tools.ts';
+import { derived } from './derived.ts';
 import { inherit } from './inherit.ts';
 import { check } from './offline.ts';
 import { ROOMY } from './propagation.ts';
@@ -17,7 +18,7 @@ import { Report } from './report.ts';
 import { full, large, prepare, rollout, small, sources } from './stages.ts';
 import { TENANTS } from './tenants.ts';
 
-const STAGES = ['small', 'rollout', 'large', 'full', 'sources', 'tenants', 'inherit', 'check'];
+const STAGES = ['small', 'rollout', 'large', 'full', 'sources', 'derived', 'tenants', 'inherit', 'check'];
 
 function file(value: string): string {
   if (!value) throw new InvalidArgumentError('Name a file.');
@@ -117,6 +118,7 @@ try {
     ].filter(Boolean),
   );
   await measure(wants('sources') ? [sources] : []);
+  await measure(wants('derived') ? [derived] : []);
   for (const stage of wants('tenants') && !options.kubeconfig ? TENANTS : []) await measure([stage]);
   if (wants('inherit')) await inherit(report, Math.max(5, Math.round(1000 * options.scale)));
   if (wants('check')) await check(report, Math.max(100, Math.round(50_000 * options.scale)));

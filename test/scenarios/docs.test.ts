@@ -69,7 +69,7 @@ test.skipIf(!hasBind)("the README's dig prints what it says", async () => {
 
 function fieldsOf(schema, path = '') {
   const { properties } = schema.items ?? schema;
-  if (!properties || path.endsWith('namespaceSelector')) return [path];
+  if (!properties || path.endsWith('Selector')) return [path];
   const prefix = path && `${path}${schema.items ? '[]' : ''}.`;
   return Object.entries(properties)
     .filter(([, field]) => !field.description?.endsWith('Not read.'))

@@ -4,6 +4,7 @@ import { formatFinding } from '../../api/finding.ts';
 import { keyOf } from '../../api/names.ts';
 import type { DNSZone } from '../../api/zone.ts';
 import { FIRST_WITH_VIEWS } from '../../coredns/version.ts';
+import { NO_EFFECT_FIELD } from '../../sources/read.ts';
 import { newestWanted } from '../zone/overrides.ts';
 import type { PublishedZone } from '../zone/reconcile.ts';
 import type { Delivery } from './delivery.ts';
@@ -67,7 +68,8 @@ const LONGEST_CAUSE = 400;
 function skippedFields({ status }: DNSZone, plan: PublishedZone['plan']) {
   if (!plan)
     return { skippedRecords: status?.skippedRecords, skippedHosts: status?.skippedHosts, skipped: status?.skipped };
-  const hosts = plan.skippedHosts.slice(0, MOST_SKIPPED).map(({ object, field, message }) => ({
+  const skippedHosts = plan.skippedHosts.filter(({ field }) => field !== NO_EFFECT_FIELD);
+  const hosts = skippedHosts.slice(0, MOST_SKIPPED).map(({ object, field, message }) => ({
     object: `${object.kind} ${keyOf(object)}`,
     field,
     message: message.replace(/^DNSZone "[^"]*": /, ''),
@@ -78,7 +80,7 @@ function skippedFields({ status }: DNSZone, plan: PublishedZone['plan']) {
   ];
   return {
     skippedRecords: plan.skippedEntries.length || undefined,
-    skippedHosts: plan.skippedHosts.length || undefined,
+    skippedHosts: skippedHosts.length || undefined,
     skipped:
       skipped.length > 0
         ? skipped.slice(0, MOST_SKIPPED).map((one) => ({ ...one, message: one.message.slice(0, LONGEST_CAUSE) }))
