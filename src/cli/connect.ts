@@ -6,8 +6,8 @@ import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { KubeClient } from '../kube/client.ts';
 import { Transport } from '../kube/transport.ts';
-import { messageOf } from '../runtime/log.ts';
 import type { ClusterFlags } from './cluster-flags.ts';
+import { readKubeconfigs, type Kubeconfig } from './kubeconfig.ts';
 import { UsageError } from './usage.ts';
 
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
@@ -19,39 +19,17 @@ export interface ApiConnection {
   inPod: boolean;
 }
 
-function load(file: string): KubeConfig {
-  const config = new KubeConfig();
-  try {
-    config.loadFromFile(file);
-  } catch (error) {
-    throw new UsageError(`cannot read the kubeconfig ${file}: ${messageOf(error).split('\n', 1).join()}`);
-  }
-  return config;
-}
+const usualFile = () => join(homedir(), '.kube', 'config');
 
-/** As kubectl merges them: the first file to define a name wins. */
-function merge(files: string[]): KubeConfig {
-  const parts = files.map(load);
-  const config = new KubeConfig();
-  config.loadFromOptions({
-    clusters: parts.flatMap((part) => part.clusters),
-    users: parts.flatMap((part) => part.users),
-    contexts: parts.flatMap((part) => part.contexts),
-    currentContext: parts.find((part) => part.currentContext)?.currentContext ?? '',
-  });
-  return config;
-}
-
-function fromKubeconfig({ kubeconfig, context }: ClusterFlags): KubeConfig {
-  const usual = process.env.KUBECONFIG || join(homedir(), '.kube', 'config');
+function fromKubeconfig({ kubeconfig, context }: ClusterFlags): Kubeconfig {
+  const usual = process.env.KUBECONFIG || usualFile();
   const files = kubeconfig ? [kubeconfig] : usual.split(delimiter).filter((file) => existsSync(file));
   if (files.length === 0) {
     throw new UsageError(
       `found no cluster: this is not a pod with a service account, and there is no kubeconfig at ${usual}. Pass --kubeconfig or set KUBECONFIG.`,
     );
   }
-  const config = merge(files);
-  if (context) config.setCurrentContext(context);
+  const { config, complete } = readKubeconfigs(files, context);
   if (!URL.canParse(config.getCurrentCluster()?.server ?? '')) {
     const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
     const what = config.currentContext
@@ -59,20 +37,24 @@ function fromKubeconfig({ kubeconfig, context }: ClusterFlags): KubeConfig {
       : 'no current context';
     throw new UsageError(`${files.join(', ')} has ${what}. Choose one with --context (it has: ${known}).`);
   }
-  return config;
+  return { config, complete };
 }
 
-/** Finds the cluster. client-node's own default would fall back to localhost:8080. */
-export function connect(flags: ClusterFlags): ApiConnection {
+/**
+ * Finds the cluster. client-node's own default would fall back to localhost:8080. A command prefers
+ * ~/.kube/config to a pod's account, as kubectl does. Our own processes prefer the account.
+ */
+export function connect(flags: ClusterFlags, { asCommand = false } = {}): ApiConnection {
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env;
-  const chosen = flags.kubeconfig ?? flags.context ?? KUBECONFIG;
+  const chosen = flags.kubeconfig ?? flags.context ?? (KUBECONFIG || (asCommand && existsSync(usualFile())));
   const inPod = !chosen && Boolean(KUBERNETES_SERVICE_HOST) && existsSync(POD_TOKEN);
-  const config = inPod ? new KubeConfig() : fromKubeconfig(flags);
+  const { config, complete }: Kubeconfig = inPod ? { config: new KubeConfig() } : fromKubeconfig(flags);
   if (inPod) config.loadFromCluster();
   const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
   const transport = new Transport(server, async () => {
     const options: RequestOptions = {};
     await config.applyToHTTPSOptions(options);
+    await complete?.(options);
     // Its agent keeps no connection alive, and is needed only for a proxy.
     if (!proxyUrl) delete options.agent;
     return options;

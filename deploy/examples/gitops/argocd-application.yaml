@@ -21,7 +21,11 @@ spec:
     - group: admissionregistration.k8s.io
       kind: ValidatingWebhookConfiguration
       name: zonewarden
-      jsonPointers: [/webhooks/0/clientConfig/caBundle, /webhooks/1/clientConfig/caBundle]
+      jsonPointers:
+        - /webhooks/0/clientConfig/caBundle
+        - /webhooks/1/clientConfig/caBundle
+        - /webhooks/2/clientConfig/caBundle
+        - /webhooks/3/clientConfig/caBundle
     - group: admissionregistration.k8s.io
       kind: MutatingWebhookConfiguration
       name: zonewarden

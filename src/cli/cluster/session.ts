@@ -27,7 +27,10 @@ function causeOf(error: unknown, server: string): string | undefined {
 }
 
 export async function withSession<T>(flags: ClusterFlags, work: (session: Session) => Promise<T>): Promise<T> {
-  const { client, transport, namespace } = connect({ ...flags, namespace: flags.namespace ?? 'kube-system' });
+  const { client, transport, namespace } = connect(
+    { ...flags, namespace: flags.namespace ?? 'kube-system' },
+    { asCommand: true },
+  );
   const end = new AbortController();
   try {
     return await work({ client, namespace, signal: end.signal });
