@@ -60,7 +60,9 @@ async function expectOnlyZonesLeft(address: string) {
   await hurryRemoval();
   const kinds = 'deploy,svc,sa,pdb,roles,rolebindings,clusterroles,clusterrolebindings,validatingadmissionpolicies';
   const ours = [`${kinds},validatingwebhookconfigurations,mutatingwebhookconfigurations`, '-A', '-o=name'];
-  expect(await cluster.kubectl(['get', ...ours, '-l', 'app.kubernetes.io/name=zonewarden'])).toBe('');
+  const left = await cluster.kubectl(['get', ...ours, '-l', 'app.kubernetes.io/name=zonewarden']);
+  // Kubernetes 1.30 prints an empty list of policies as one with no name.
+  expect(left.replace(/^\S+policylist\S+<unknown>\n/, '')).toBe('');
   for (const crd of await cluster.api.list(pathOf('CustomResourceDefinition')))
     expect(crd.metadata.deletionTimestamp).toBeUndefined();
   expect((await cluster.api.get(pathOf('DNSZone', 'lab'))).metadata.uid).toBe(zoneUid);
@@ -138,7 +140,10 @@ test('the kustomization adopts the CRDs, and nothing that we write shows as drif
   expect(await cluster.api.get(REGISTRATION)).toEqual(before);
   // Server-side, as Flux compares.
   const diff = ['diff', '--server-side', '--force-conflicts', '--field-manager=gitops'];
-  expect(await cluster.tryKubectl([...diff, '-k', 'deploy'])).toMatchObject({ code: 0, stdout: '' });
+  const { code, stdout } = await cluster.tryKubectl([...diff, '-k', 'deploy']);
+  // Kubernetes 1.30 drops selectableFields from a CRD, and counts that as a new generation.
+  const isOldest = (await cluster.api.get('/version')).minor === '30';
+  expect([code, stdout.match(/^[-+] +\w+/gm)]).toEqual(isOldest ? [1, ['-  generation', '+  generation']] : [0, null]);
   expect(await cluster.tryKubectl([...diff, '-f', 'deploy/examples'])).toMatchObject({ code: 0, stdout: '' });
 });
 
