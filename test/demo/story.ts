@@ -28,8 +28,8 @@ async function showOverlays(cluster: Cluster, say: Narrator, hasViews: boolean):
   await say.kubectl('apply', '-f', 'test/demo/overlay.yaml');
   await say.kubectl('wait', '--for=condition=Ready', '--timeout=90s', 'dnsrecord/wiki');
   say.check('the name has our address', await say.lookUp('wiki.example.com'), ['192.0.2.20']);
-  const { nsid } = await cluster.query('wiki.example.com', 'MX', { nsid: true });
-  say.check('its MX query still goes to your own block', nsid, undefined);
+  const isOurs = async (type: string) => Boolean((await cluster.query('wiki.example.com', type, { nsid: true })).nsid);
+  say.check('its MX query still goes to your own block', [await isOurs('A'), await isOurs('MX')], [true, false]);
 }
 
 export async function tellStory(cluster: Cluster, say: Narrator, hasViews: boolean): Promise<void> {
