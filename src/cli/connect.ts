@@ -7,7 +7,7 @@ import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { KubeClient } from '../kube/client.ts';
 import { Transport } from '../kube/transport.ts';
 import type { ClusterFlags } from './cluster-flags.ts';
-import { readKubeconfigs, type Kubeconfig } from './kubeconfig.ts';
+import type { Kubeconfig } from './kubeconfig.ts';
 import { UsageError } from './usage.ts';
 
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
@@ -21,7 +21,7 @@ export interface ApiConnection {
 
 const usualFile = () => join(homedir(), '.kube', 'config');
 
-function fromKubeconfig({ kubeconfig, context }: ClusterFlags): Kubeconfig {
+async function fromKubeconfig({ kubeconfig, context }: ClusterFlags): Promise<Kubeconfig> {
   const usual = process.env.KUBECONFIG || usualFile();
   const files = kubeconfig ? [kubeconfig] : usual.split(delimiter).filter((file) => existsSync(file));
   if (files.length === 0) {
@@ -29,6 +29,8 @@ function fromKubeconfig({ kubeconfig, context }: ClusterFlags): Kubeconfig {
       `found no cluster: this is not a pod with a service account, and there is no kubeconfig at ${usual}. Pass --kubeconfig or set KUBECONFIG.`,
     );
   }
+  // Pods have no kubeconfig, and need not hold a YAML parser.
+  const { readKubeconfigs } = await import('./kubeconfig.ts');
   const { config, complete } = readKubeconfigs(files, context);
   if (!URL.canParse(config.getCurrentCluster()?.server ?? '')) {
     const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
@@ -44,11 +46,11 @@ function fromKubeconfig({ kubeconfig, context }: ClusterFlags): Kubeconfig {
  * Finds the cluster. client-node's own default would fall back to localhost:8080. A command prefers
  * ~/.kube/config to a pod's account, as kubectl does. Our own processes prefer the account.
  */
-export function connect(flags: ClusterFlags, { asCommand = false } = {}): ApiConnection {
+export async function connect(flags: ClusterFlags, { asCommand = false } = {}): Promise<ApiConnection> {
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST } = process.env;
   const chosen = flags.kubeconfig ?? flags.context ?? (KUBECONFIG || (asCommand && existsSync(usualFile())));
   const inPod = !chosen && Boolean(KUBERNETES_SERVICE_HOST) && existsSync(POD_TOKEN);
-  const { config, complete }: Kubeconfig = inPod ? { config: new KubeConfig() } : fromKubeconfig(flags);
+  const { config, complete }: Kubeconfig = inPod ? { config: new KubeConfig() } : await fromKubeconfig(flags);
   if (inPod) config.loadFromCluster();
   const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
   const transport = new Transport(server, async () => {

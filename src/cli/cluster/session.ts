@@ -27,7 +27,7 @@ function causeOf(error: unknown, server: string): string | undefined {
 }
 
 export async function withSession<T>(flags: ClusterFlags, work: (session: Session) => Promise<T>): Promise<T> {
-  const { client, transport, namespace } = connect(
+  const { client, transport, namespace } = await connect(
     { ...flags, namespace: flags.namespace ?? 'kube-system' },
     { asCommand: true },
   );

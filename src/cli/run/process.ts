@@ -13,7 +13,7 @@ const loadRole = async (role: ProcessRole) =>
 
 export async function runProcess(roles: ProcessRole[], flags: RunFlags): Promise<void> {
   keepHeapSmall();
-  const { client, transport, namespace, inPod } = connect(flags);
+  const { client, transport, namespace, inPod } = await connect(flags);
   // Before anything can be ready, so that each role has added its own check by then.
   const runners = await Promise.all(roles.map(loadRole));
   const log = createLog(flags.logLevel);

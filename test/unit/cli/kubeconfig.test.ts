@@ -31,7 +31,7 @@ async function headersFor(user: object, files: Record<string, string> = {}, { us
   for (const [name, text] of Object.entries({ ...files, empty: '', config: JSON.stringify(config) }))
     writeFileSync(join(folder, name), text, { mode: 0o700 });
   vi.stubEnv('KUBECONFIG', ['empty', 'config'].map((name) => join(folder, name)).join(delimiter));
-  const { transport } = connect({});
+  const { transport } = await connect({});
   await transport.send({ method: 'GET', path: '/version', timeoutMs: 10_000 }).finally(() => transport.close());
   return headers;
 }
