@@ -79,6 +79,11 @@ test.concurrent(
 
     await serveLab(ours);
     expect(Object.keys((await custom()).data)).toEqual(['zonewarden.override', 'zonewarden.server']);
+    const { namespace } = (await custom()).metadata;
+    const asAgent = cluster.api.as('system:serviceaccount:kube-system:zonewarden');
+    await expect(
+      asAgent.patch(pathOf('ConfigMap', 'coredns-custom', namespace), { data: { 'zonewarden.override': '#\nlog\n' } }),
+    ).rejects.toThrow('may hold only a comment');
     const [pod] = await cluster.rolledOut(sites['k3s']);
     const before = await complaints(pod);
     // To take up a new zone, CoreDNS has to expand every import again.
